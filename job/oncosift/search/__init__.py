@@ -1,0 +1,1 @@
+"""Search spaces, the Bayesian search and its journal."""

@@ -1,0 +1,1 @@
+"""A study: its plan, its tasks and their reduction."""
