@@ -1,0 +1,1 @@
+"""Decision trees on rank bins: what forests and boosted ensembles share."""
