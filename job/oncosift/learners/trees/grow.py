@@ -1,8 +1,8 @@
 """The kernel that grows random forests and extra trees by Gini impurity.
 
 n: samples. d: columns. An *entry* packs one training row into 64 bits: its position, how often it was drawn
-as a case, and how often it was drawn at all. One addition of entries therefore sums both counts, and a *tally*
-is such a sum. A node is a run of entries.
+as a case, and how often it was drawn at all. One addition of entries therefore sums both counts, and a
+*tally* is such a sum. A node is a run of entries.
 """
 
 from typing import NamedTuple
