@@ -6,12 +6,12 @@ It minimises Σ log-loss + penalty × (l1_ratio × |w|₁ + (1 − l1_ratio) × 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 from scipy.special import expit
 
 from oncosift.inputs import Inputs, Labelled
 from oncosift.learners import Learner, State
+from oncosift.learners.trees.compiled import kernel
 from oncosift.search.space import Params, Real
 from oncosift.seeds import Seed
 
@@ -34,7 +34,7 @@ class Linear:
         return vars(self)
 
 
-@numba.njit(cache=True, fastmath=True)
+@kernel
 def _descend(columns: np.ndarray, y: np.ndarray, l1: float, l2: float, weights: np.ndarray) -> None:
     """Update ``weights`` in place. ``columns`` is (d + 1, n), and its last row is the intercept's."""
     d, n = columns.shape
@@ -57,9 +57,7 @@ def _descend(columns: np.ndarray, y: np.ndarray, l1: float, l2: float, weights: 
                     spread[j] = total
                 elif weights[j] == 0.0:
                     continue
-                pull = spread[j] * weights[j]
-                for i in range(n):
-                    pull += columns[j, i] * residual[i]
+                pull = spread[j] * weights[j] + columns[j] @ residual
                 penalised = j < d - 1
                 shrunk = np.sign(pull) * max(abs(pull) - l1 * penalised, 0.0)
                 step = shrunk / (spread[j] + l2 * penalised) - weights[j]
@@ -77,8 +75,8 @@ def _descend(columns: np.ndarray, y: np.ndarray, l1: float, l2: float, weights: 
 def path(x: np.ndarray, y: np.ndarray, penalties: Sequence[float], l1_ratio: float) -> list[Linear]:
     """One model per penalty, each started from the last, so list the strongest first."""
     centre = x.mean(axis=0, dtype=float)
-    columns = np.ones((x.shape[1] + 1, len(x)), np.float32)
-    np.subtract(x.T, centre[:, None], out=columns[:-1], casting="same_kind")
+    columns = np.ones((x.shape[1] + 1, len(x)))
+    np.subtract(x.T, centre[:, None], out=columns[:-1])
     weights = np.zeros(len(columns))
     weights[-1] = prior_odds(y)
     models = []
