@@ -1,0 +1,77 @@
+"""``duplicates``: one sample under several ids, which a model would recognise across a split."""
+
+import hashlib
+
+import numpy as np
+
+from oncosift.audit.chance import ALPHA
+from oncosift.audit.finding import Finding
+from oncosift.cohort import Cohort, Columns
+
+COMMON = 1 / 3
+"""A value that more than this share hold is no evidence: zeros and other defaults go together."""
+
+
+def identical_samples(cohort: Cohort) -> list[np.ndarray]:
+    """Groups of rows that agree in every feature, and in more detail than unrelated people would."""
+    alike: dict[bytes, list[int]] = {}
+    for sample in range(len(cohort)):
+        alike.setdefault(_fingerprint(cohort, sample), []).append(sample)
+    distinct = np.array([rows[0] for rows in alike.values()], int)
+    repeated = np.array([len(rows) > 1 for rows in alike.values()])
+    if not repeated.any():
+        return []
+    needed = np.log(len(cohort) ** 2 / 2 / ALPHA)
+    evidence = np.zeros(len(distinct))
+    for each in cohort.sets:
+        taken = each.take(distinct)
+        # A variant's columns largely follow from one another, so only the most telling one counts.
+        by_row = np.max([_surprise(taken.columns, j) for j in range(len(taken.columns.names))], axis=0)
+        evidence += np.bincount(taken.sample_of_row, by_row, len(distinct))
+    for j in range(len(cohort.table.names)):
+        if (evidence[repeated] > needed).all():
+            break
+        evidence += _surprise(cohort.table, j, distinct)
+    groups = zip(alike.values(), repeated & (evidence > needed), strict=True)
+    return [np.array(rows) for rows, identical in groups if identical]
+
+
+def duplicates(cohort: Cohort) -> list[Finding]:
+    groups = identical_samples(cohort)
+    if not groups:
+        return []
+    torn = sum(len(set(cohort.y[rows])) > 1 for rows in groups)
+    message = (
+        f"{sum(map(len, groups)):,} samples are identical to another under a different id "
+        f"(groups: {len(groups):,}; with both a case and a control: {torn:,}). Each group stays on one side "
+        "of every split. Remove the copies, unless they are meant."
+    )
+    return [Finding("duplicates", [], None, False, message)]
+
+
+def _fingerprint(cohort: Cohort, sample: int) -> bytes:
+    digest = hashlib.sha256(_row_bytes(cohort.table, sample))
+    for each in cohort.sets:
+        rows = range(each.offsets[sample], each.offsets[sample + 1])
+        digest.update(len(rows).to_bytes(8) + b"".join(sorted(_row_bytes(each.columns, row) for row in rows)))
+    return digest.digest()
+
+
+def _row_bytes(block: Columns, row: int) -> bytes:
+    # NaNs differ in their bits, and so do 0 and −0.
+    values = block.values[row] + 0.0
+    values[np.isnan(values)] = np.inf
+    return values.tobytes() + block.censored[row].tobytes()
+
+
+def _surprise(block: Columns, j: int, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """Per row, minus the log chance that a stranger has the same value; 0 if missing, censored or common."""
+    values = block.values[rows, j]
+    measured = ~np.isnan(values) & (block.censored[rows, j] == 0)
+    surprise = np.zeros(len(values))
+    if (count := np.count_nonzero(measured)) > 1:
+        _, code, holders = np.unique(values[measured], return_inverse=True, return_counts=True)
+        any_tie = (holders @ (holders - 1) + 2) / (count * (count - 1) + 2)
+        share = (holders[code] - 1) / count
+        surprise[measured] = np.where(share > COMMON, 0.0, -np.log(np.maximum(share, any_tie)))
+    return surprise
