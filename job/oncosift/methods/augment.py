@@ -64,7 +64,7 @@ def _draw_around(members: Labelled, source: np.ndarray, rng: np.random.Generator
 def bandwidth(z: np.ndarray, groups: np.ndarray) -> float:
     """The h of highest likelihood for ``z`` (n, d), each person left out in turn.
 
-    It is the fixed point of h² ← Σᵢ Σⱼ wᵢⱼ Sᵢⱼ / (n d), with S the squared distances and wᵢ = softmax(−Sᵢ / 2h²).
+    The fixed point of h² ← Σᵢ Σⱼ wᵢⱼ Sᵢⱼ / (n d), with S the squared distances and wᵢ = softmax(−Sᵢ / 2h²).
     """
     person = np.unique(groups, return_inverse=True)[1]
     if not person.any():
