@@ -10,6 +10,9 @@ from oncosift.seeds import Seed
 Ranker = Callable[[Labelled, Seed], np.ndarray]
 """Every feature of the data once, as numbered in ``Inputs.owner``, best first."""
 
+SCREENED = 1000
+BOOSTER = {"depth": 2, "trees": 250}
+
 
 def per_feature(owner: np.ndarray, merit: np.ndarray, how: np.ufunc = np.add) -> np.ndarray:
     """The merits of encoded columns, gathered into one for each of ``np.unique(owner)``."""
@@ -29,8 +32,29 @@ def association(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def by_association(data: Labelled, seed: Seed) -> np.ndarray:
-    """Each feature alone, by its best column, less what the best of that many would reach by chance."""
+    """Each feature alone."""
     inputs = data.inputs.pooled()
-    best = per_feature(inputs.owner, association(inputs.x, data.y), np.maximum)
-    columns = np.unique(inputs.owner, return_counts=True)[1]
-    return best_first(inputs.owner, best - 2 * np.log(columns))
+    return best_first(inputs.owner, _best_column(inputs.owner, association(inputs.x, data.y)))
+
+
+def by_gain(data: Labelled, seed: Seed) -> np.ndarray:
+    """By the loss that a feature saves in shallow boosted trees, which passes over redundant features.
+
+    Of a wide table the trees see the ``SCREENED`` columns that differ most between the classes, in level or
+    in spread. The features that they do not use follow in that order.
+    """
+    # Here, because numba is slow to import and reading a spec needs none of it.
+    from oncosift.learners.boosting import boost
+
+    inputs = data.inputs.pooled()
+    alone = np.maximum(association(inputs.x, data.y), association(np.abs(inputs.x), data.y))
+    screened = np.sort(np.argsort(-alone, kind="stable")[:SCREENED])
+    gain = np.zeros(len(alone))
+    gain[screened] = boost(inputs.x[:, screened], data.y, BOOSTER, seed)[1]
+    return best_first(inputs.owner, per_feature(inputs.owner, gain), _best_column(inputs.owner, alone))
+
+
+def _best_column(owner: np.ndarray, chi_squared: np.ndarray) -> np.ndarray:
+    """Each feature's highest χ², less what the best of that many columns would reach by chance."""
+    columns = np.unique(owner, return_counts=True)[1]
+    return per_feature(owner, chi_squared, np.maximum) - 2 * np.log(columns)
