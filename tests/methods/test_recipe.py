@@ -64,9 +64,14 @@ def test_each_split_ranks_once_and_only_its_own_rows():
 
 
 def test_choosing_among_thousands_of_noise_columns_does_not_flatter_the_scores():
-    folds = validation(simulate(planted=0, noise=2000))
-    scores = folds.scores(Recipe("logistic", panel=Panel(10)), Seed(0))
-    assert np.mean([auc(folds.labels(k), each) for k, each in enumerate(scores)]) < 0.62
+    folds = validation(simulate(n=400, planted=0, noise=2000))
+
+    def mean_auc(panel):
+        scores = folds.scores(Recipe("logistic", panel=panel), Seed(0))
+        return np.mean([auc(folds.labels(k), each) for k, each in enumerate(scores)])
+
+    chosen_on_all_rows = tuple(by_association(folds.data, Seed(0))[:20])
+    assert mean_auc(Panel(20)) < 0.6 < 0.7 < mean_auc(Panel(20, forced=chosen_on_all_rows))
 
 
 def test_scores_do_not_depend_on_what_else_is_asked_for():
