@@ -8,6 +8,7 @@ from oncosift.audit.finding import Declared, Finding, listed
 from oncosift.audit.people import People, first_rows
 from oncosift.cohort import ABOVE, BELOW, Cohort, Columns
 
+NEIGHBOURS = 25
 ADVICE = {
     "harmonise": "Models do not see them: each column is clipped to its tightest limits. Plates may differ "
     "in other ways too, so name the plate under data.batch if it is known.",
@@ -21,7 +22,10 @@ def printed_limits(cohort: Cohort, people: People, declared: Declared) -> list[F
     for block, owners, rows in first_rows(cohort, people):
         for j in np.flatnonzero(block.censored.any(axis=0)):
             cells = block.values[rows, j], block.censored[rows, j], people.y[owners]
-            if tests := [p for side in (BELOW, ABOVE) for p in _limit_chances(*cells, side)]:
+            tests = [
+                p for test in (_printed, _unprinted) for side in (BELOW, ABOVE) for p in test(*cells, side)
+            ]
+            if tests:
                 chances[block.names[j]] = min(tests) * len(tests)
                 places[block.names[j]] = (block, j, owners, rows)
     if not (columns := beyond_chance(chances)):
@@ -36,7 +40,7 @@ def printed_limits(cohort: Cohort, people: People, declared: Declared) -> list[F
     return [Finding("printed-limits", columns, auc, False, message)] if auc >= NOTABLE_AUC else []
 
 
-def _limit_chances(values: np.ndarray, flags: np.ndarray, y: np.ndarray, side: int) -> list[float]:
+def _printed(values: np.ndarray, flags: np.ndarray, y: np.ndarray, side: int) -> list[float]:
     """Whether it is which limit is printed, and not how often, that depends on the class.
 
     A true marker is censored more often in one class. So, as in a log-rank test, the samples printed at a
@@ -61,8 +65,34 @@ def _limit_chances(values: np.ndarray, flags: np.ndarray, y: np.ndarray, side: i
     ]
 
 
+def _unprinted(values: np.ndarray, flags: np.ndarray, y: np.ndarray, side: int) -> list[float]:
+    """Whether ``<LOD`` hides a tighter limit in one class.
+
+    It then leaves a gap: values that only the other class has, between this one's censored cells and its own
+    measurements. A true marker's share of cases rises or falls with the value, but has no such hole.
+    """
+    measured = ~np.isnan(values) & (flags == 0)
+    hidden = np.isnan(values) & (flags == side)
+    if not hidden.any() or len(np.unique(y[measured])) < 2:
+        return []
+    depth, classes = -side * values[measured], y[measured]
+    starts = [depth[classes == label].min() for label in (0, 1)]
+    late = int(np.argmax(starts))
+    gap = np.count_nonzero(depth < starts[late])
+    beyond = depth > starts[late]
+    after = depth[beyond] <= np.sort(depth)[min(gap + NEIGHBOURS, len(depth) - 1)]
+    flanks = [y[flags == side] == late, classes[beyond][after] == late]
+    # Where the other class all but ends in the gap, the marker is simply high in some and absent in the rest.
+    overlap = np.count_nonzero(classes[beyond] != late)
+    if not 0 < gap <= 2 * overlap or not all(flank.any() for flank in flanks):
+        return [1.0]
+    return [max(float(count_chance(0, gap, flank.sum(), gap + len(flank))) for flank in flanks)]
+
+
 def _limit_clues(block: Columns, j: int, owners: np.ndarray, rows: np.ndarray, people: int) -> np.ndarray:
-    """Each person's printed limit, as levels and as a rank."""
+    """Each person's printed limit, as levels and as a rank. ``<LOD`` is a level too."""
     limits = np.full(people, np.nan)
-    limits[owners] = np.where(block.censored[rows, j] != 0, block.values[rows, j], np.nan)
+    values, flags = block.values[rows, j], block.censored[rows, j]
+    printed = np.where(np.isnan(values), np.copysign(np.inf, flags), values)
+    limits[owners] = np.where(flags != 0, printed, np.nan)
     return np.hstack([as_clues(limits, categorical=True), as_clues(limits, categorical=False)])
