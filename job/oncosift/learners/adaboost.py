@@ -3,10 +3,11 @@
 from functools import partial
 
 from oncosift.learners import Learner, boosting
+from oncosift.learners.classical import one_by_one
 from oncosift.search.space import Integer, Real
 
 LEARNER = Learner(
-    partial(boosting.fit_each, exponential=True),
+    one_by_one(partial(boosting.fit_booster, exponential=True)),
     boosting.Boosted.restore,
     defaults={
         "trees": 100,

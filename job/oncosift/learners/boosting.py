@@ -4,9 +4,7 @@ n: samples. d: columns. Each node tries a few columns at a few evenly spaced cut
 smooth the sum of the trees, which suits small cohorts; many give the usual greedy booster.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +12,7 @@ from scipy.special import expit
 
 from oncosift.inputs import Inputs, Labelled
 from oncosift.learners import Learner, State
-from oncosift.learners.logistic import prior_odds
+from oncosift.learners.classical import one_by_one, prior_odds
 from oncosift.learners.trees.bins import Bins
 from oncosift.learners.trees.compiled import kernel
 from oncosift.learners.trees.nodes import LEAF, Trees
@@ -195,13 +193,8 @@ def _add_trees(
     return used
 
 
-def fit_each(
-    trainings: Sequence[Labelled], params: Params, seeds: Sequence[Seed], device: str, exponential: bool
-) -> list[Boosted]:
-    return [
-        boost(data.inputs.pooled().x, data.y, params, seed, exponential)[0]
-        for data, seed in zip(trainings, seeds, strict=True)
-    ]
+def fit_booster(training: Labelled, params: Params, seed: Seed, exponential: bool = False) -> Boosted:
+    return boost(training.inputs.pooled().x, training.y, params, seed, exponential)[0]
 
 
-LEARNER = Learner(partial(fit_each, exponential=False), Boosted.restore, DEFAULTS, SPACE)
+LEARNER = Learner(one_by_one(fit_booster), Boosted.restore, DEFAULTS, SPACE)

@@ -1,9 +1,7 @@
-"""A Gaussian process classifier with a radial kernel, on at most MAX_SAMPLES samples.
+"""A Gaussian process classifier, on at most MAX_SAMPLES samples.
 
 It scores at the mode of Laplace's approximation: Rasmussen and Williams (2006), Algorithm 3.1.
 """
-
-from collections.abc import Sequence
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -11,8 +9,8 @@ from scipy.special import expit
 
 from oncosift.inputs import Labelled
 from oncosift.learners import Learner
-from oncosift.learners.kernel import Expansion, capped, radial, scaled_gamma
-from oncosift.learners.logistic import prior_odds
+from oncosift.learners.classical import capped, one_by_one, prior_odds
+from oncosift.learners.kernel import SPACE, Expansion, Kernel
 from oncosift.search.space import Params, Real
 from oncosift.seeds import Seed
 
@@ -21,11 +19,11 @@ NEWTON_STEPS = 30
 TOLERANCE = 1e-2  # in log odds; Newton's next step would be about its square
 
 
-def _fit_one(training: Labelled, params: Params, seed: Seed) -> Expansion:
-    data, shift = capped(training, MAX_SAMPLES, seed)
+def _fit(training: Labelled, params: Params, seed: Seed) -> Expansion:
+    data = capped(training, MAX_SAMPLES, seed)
     x, mean, variance = data.inputs.pooled().x, prior_odds(data.y), float(params["variance"])
-    gamma = scaled_gamma(x, float(params["sharpness"]))
-    covariance = variance * radial(x, x, gamma)
+    kernel = Kernel.fit(x, data.y, params, seed)
+    covariance = variance * kernel.between(x, x)
     latent = np.zeros(len(x))
     for _ in range(NEWTON_STEPS):
         p = expit(mean + latent)
@@ -36,18 +34,12 @@ def _fit_one(training: Labelled, params: Params, seed: Seed) -> Expansion:
         previous, latent = latent, covariance @ weights
         if np.abs(latent - previous).max() < TOLERANCE:
             break
-    return Expansion(x, variance * weights, gamma, mean + shift)
-
-
-def _fit(
-    trainings: Sequence[Labelled], params: Params, seeds: Sequence[Seed], device: str
-) -> list[Expansion]:
-    return [_fit_one(training, params, seed) for training, seed in zip(trainings, seeds, strict=True)]
+    return Expansion(kernel, x, variance * weights, prior_odds(training.y))
 
 
 LEARNER = Learner(
-    _fit,
-    lambda state: Expansion(**state),
-    defaults={"variance": 10.0, "sharpness": 0.3},
-    space={"variance": Real(0.5, 100.0, log=True), "sharpness": Real(0.03, 3.0, log=True)},
+    one_by_one(_fit),
+    Expansion.restore,
+    defaults={"variance": 10.0, "kernel": "radial", "sharpness": 0.3, "relevance": 0.0},
+    space={"variance": Real(0.5, 100.0, log=True)} | SPACE,
 )

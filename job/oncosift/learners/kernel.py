@@ -1,57 +1,75 @@
-"""What the SVM and the Gaussian process share: the radial kernel, its expansion and a cap on samples."""
+"""What the SVM and the Gaussian process share: their kernels, a cap on samples and the fitted model.
+
+n: samples. d: pooled columns. m: the training samples that a model keeps.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from oncosift.inputs import Inputs, Labelled
+from oncosift.inputs import Inputs
 from oncosift.learners import State
+from oncosift.learners.relevance import relevance
+from oncosift.search.space import Choice, Params, Real
 from oncosift.seeds import Seed
 
+SPACE = {
+    "kernel": Choice(("radial", "laplace")),
+    "sharpness": Real(0.1, 3.0, log=True),
+    "relevance": Real(0.0, 1.25),
+}
 BLOCK = 2048  # samples scored at once, which bounds the kernel matrix
 
 
-def radial(a: np.ndarray, b: np.ndarray, gamma: float) -> np.ndarray:
-    """(len(a), len(b)) float64: exp(−gamma × squared distance)."""
-    a, b = a.astype(float), b.astype(float)
-    exponent = (2 * gamma * a) @ b.T
-    exponent -= gamma * np.square(a).sum(axis=1)[:, None]
-    exponent -= gamma * np.square(b).sum(axis=1)
-    return np.exp(exponent, out=exponent)
+@dataclass(frozen=True)
+class Kernel:
+    """exp(−Σⱼ ratesⱼ |aⱼ − bⱼ|ᵖ): p is 2 for ``radial`` and 1 for ``laplace``, which is rougher, like trees."""
 
+    shape: str
+    rates: np.ndarray
 
-def scaled_gamma(x: np.ndarray, sharpness: float) -> float:
-    """``sharpness`` over the total variance, so that one setting suits every panel size."""
-    return sharpness / max(float(x.var(axis=0, dtype=float).sum()), 1e-6)
+    @classmethod
+    def fit(cls, x: np.ndarray, y: np.ndarray, params: Params, seed: Seed) -> "Kernel":
+        """Rates relative to the columns' total spread, so that one ``sharpness`` suits every panel size."""
+        weights = relevance(x, y, float(params["relevance"]), seed)
+        spread = np.abs(x - x.mean(axis=0)) ** (2 if params["kernel"] == "radial" else 1)
+        total = max(spread.mean(axis=0) @ weights, 1e-6)
+        return cls(str(params["kernel"]), float(params["sharpness"]) * weights / total)
 
-
-def capped(data: Labelled, most: int, seed: Seed) -> tuple[Labelled, float]:
-    """At most ``most`` samples, the rarer class kept first, and the log odds that undo that choice."""
-    if len(data) <= most:
-        return data, 0.0
-    order = seed.rng().permutation(len(data))
-    controls, cases = (order[data.y[order] == label] for label in (0, 1))
-    kept_cases = cases[: max(most // 2, most - len(controls))]
-    kept_controls = controls[: most - len(kept_cases)]
-    shift = np.log((len(cases) + 1) / (len(kept_cases) + 1) * (len(kept_controls) + 1) / (len(controls) + 1))
-    return data.take(np.sort(np.concatenate([kept_controls, kept_cases]))), float(shift)
+    def between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """(len(a), len(b)) float64."""
+        if self.shape == "laplace":
+            exponent = cdist(a * self.rates, b * self.rates, "cityblock")
+        else:
+            exponent = (-2 * self.rates * a) @ b.T
+            exponent += (np.square(a, dtype=float) @ self.rates)[:, None]
+            exponent += np.square(b, dtype=float) @ self.rates
+        return np.exp(np.negative(exponent, out=exponent), out=exponent)
 
 
 @dataclass(frozen=True)
 class Expansion:
     """Log odds as a weighted sum of kernels: ``centres`` is (m, d) and ``weights`` is (m,)."""
 
+    kernel: Kernel
     centres: np.ndarray
     weights: np.ndarray
-    gamma: float
     intercept: float
 
     def score(self, inputs: Inputs) -> np.ndarray:
         x = inputs.pooled().x
         blocks = np.split(x, range(BLOCK, len(x), BLOCK))
-        odds = [radial(block, self.centres, self.gamma) @ self.weights for block in blocks]
+        odds = [self.kernel.between(block, self.centres) @ self.weights for block in blocks]
         return expit(np.concatenate(odds) + self.intercept)
 
     def state(self) -> State:
-        return vars(self)
+        return {"centres": self.centres, "weights": self.weights, "intercept": self.intercept} | vars(
+            self.kernel
+        )
+
+    @classmethod
+    def restore(cls, state: State) -> "Expansion":
+        kernel = Kernel(state["shape"], state["rates"])
+        return cls(kernel, state["centres"], state["weights"], state["intercept"])

@@ -1,6 +1,7 @@
 """Penalised logistic regression: ridge, lasso or an elastic net, by glmnet's coordinate descent.
 
 It minimises Σ log-loss + penalty × (l1_ratio × |w|₁ + (1 − l1_ratio) × |w|² / 2); the intercept is free.
+With ``relevance`` above 0, the columns that trees find useful are penalised less.
 """
 
 from collections.abc import Sequence
@@ -11,6 +12,8 @@ from scipy.special import expit
 
 from oncosift.inputs import Inputs, Labelled
 from oncosift.learners import Learner, State
+from oncosift.learners.classical import one_by_one, prior_odds
+from oncosift.learners.relevance import relevance
 from oncosift.learners.trees.compiled import kernel
 from oncosift.search.space import Params, Real
 from oncosift.seeds import Seed
@@ -86,19 +89,16 @@ def path(x: np.ndarray, y: np.ndarray, penalties: Sequence[float], l1_ratio: flo
     return models
 
 
-def prior_odds(y: np.ndarray) -> float:
-    """The log odds of a case, finite even where a class is absent."""
-    return float(np.log((y.sum() + 0.5) / (len(y) - y.sum() + 0.5)))
-
-
-def _fit(trainings: Sequence[Labelled], params: Params, seeds: Sequence[Seed], device: str) -> list[Linear]:
-    penalty, l1_ratio = float(params["penalty"]), float(params["l1_ratio"])
-    return [path(each.inputs.pooled().x, each.y, [penalty], l1_ratio)[0] for each in trainings]
+def _fit(training: Labelled, params: Params, seed: Seed) -> Linear:
+    x = training.inputs.pooled().x
+    scales = np.sqrt(relevance(x, training.y, float(params["relevance"]), seed))
+    (model,) = path(x * scales, training.y, [float(params["penalty"])], float(params["l1_ratio"]))
+    return Linear(model.weights * scales, model.intercept)
 
 
 LEARNER = Learner(
-    _fit,
+    one_by_one(_fit),
     lambda state: Linear(**state),
-    defaults={"penalty": 5.0, "l1_ratio": 0.0},
-    space={"penalty": Real(0.1, 100.0, log=True), "l1_ratio": Real(0.0, 0.5)},
+    defaults={"penalty": 5.0, "l1_ratio": 0.0, "relevance": 0.0},
+    space={"penalty": Real(0.1, 100.0, log=True), "l1_ratio": Real(0.0, 0.5), "relevance": Real(0.0, 1.25)},
 )

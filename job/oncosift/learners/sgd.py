@@ -1,17 +1,16 @@
 """A linear classifier trained by averaged stochastic gradient descent on the log-loss."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from oncosift.inputs import Labelled
 from oncosift.learners import Learner
-from oncosift.learners.logistic import Linear, prior_odds
+from oncosift.learners.classical import one_by_one, prior_odds
+from oncosift.learners.logistic import Linear
 from oncosift.search.space import Integer, Params, Real
 from oncosift.seeds import Seed
 
 
-def _fit_one(training: Labelled, params: Params, seed: Seed) -> Linear:
+def _fit(training: Labelled, params: Params, seed: Seed) -> Linear:
     from sklearn.linear_model import SGDClassifier
 
     x = training.inputs.pooled().x.astype(float)
@@ -32,12 +31,8 @@ def _fit_one(training: Labelled, params: Params, seed: Seed) -> Linear:
     return Linear(descent.coef_[0], float(descent.intercept_[0]))
 
 
-def _fit(trainings: Sequence[Labelled], params: Params, seeds: Sequence[Seed], device: str) -> list[Linear]:
-    return [_fit_one(training, params, seed) for training, seed in zip(trainings, seeds, strict=True)]
-
-
 LEARNER = Learner(
-    _fit,
+    one_by_one(_fit),
     lambda state: Linear(**state),
     defaults={"penalty": 0.01, "l1_ratio": 0.15, "learning_rate": 0.01, "epochs": 20},
     space={
