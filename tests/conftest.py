@@ -23,6 +23,8 @@ os.environ.update(
 
 from hypothesis import settings  # noqa: E402
 
+from tests.services import bucket, minio, mlflow_uri  # noqa: E402, F401
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 

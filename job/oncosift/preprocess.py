@@ -24,6 +24,7 @@ MAX_LEVELS = 200
 MIN_CARRIERS = 2
 RARE_LIMIT_SHARE = 0.01
 RARE_LIMIT_COUNT = 3
+MIN_MEASURED = 8
 # Perseus's defaults, in standard deviations.
 DOWNSHIFT, DOWNSHIFT_WIDTH = -1.8, 0.3
 
@@ -40,15 +41,15 @@ class Number:
     ceiling: float | None
 
     @classmethod
-    def fit(cls, columns: Columns, name: str, feature: int, censored: Censored) -> "Number":
+    def fit(cls, columns: Columns, name: str, feature: int, censored: Censored, y: np.ndarray) -> "Number":
         j = columns.position[name]
         values, flags = columns.values[:, j], columns.censored[:, j]
         floor = ceiling = None
         if flags.any():
             known = values[~np.isnan(values)]
             if censored == "harmonise":
-                floor = _tightest_limit(values[flags == BELOW], len(values), BELOW)
-                ceiling = _tightest_limit(values[flags == ABOVE], len(values), ABOVE)
+                floor = _tightest_limit(_limits(values, flags, y, BELOW), len(values), BELOW)
+                ceiling = _tightest_limit(_limits(values, flags, y, ABOVE), len(values), ABOVE)
             if len(known):
                 # Cells with no printed limit still hold the lowest or highest ranks.
                 ends = np.nextafter([known.min(), known.max()], [-np.inf, np.inf])
@@ -115,7 +116,7 @@ class Preprocessor:
             return [
                 Category.fit(columns, name, feature[name], sample_of_row)
                 if name in columns.levels
-                else Number.fit(columns, name, feature[name], censored)
+                else Number.fit(columns, name, feature[name], censored, cohort.y[sample_of_row])
                 for name in columns.names
             ]
 
@@ -191,6 +192,16 @@ class Preprocessor:
 
         sets = [SetRules(rules(each["rules"]), each["counted_by"]) for each in stored["sets"]]
         return cls(rules(stored["table"]), sets, stored["censored"], stored["impute"])
+
+
+def _limits(values: np.ndarray, flags: np.ndarray, y: np.ndarray, side: int) -> np.ndarray:
+    """One side's limits. Where none is printed (``<LOD``), the class's last measured value stands in."""
+    limits = values.copy()
+    for label in np.unique(y):
+        measured = values[(y == label) & (flags == 0) & ~np.isnan(values)]
+        if len(measured) >= MIN_MEASURED:
+            limits[(y == label) & np.isnan(values)] = side * np.max(side * measured)
+    return limits[flags == side]
 
 
 def _tightest_limit(limits: np.ndarray, rows: int, side: int) -> float | None:

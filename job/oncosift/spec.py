@@ -1,11 +1,13 @@
 """The spec: one typed, frozen description of a study, and how it is read from YAML."""
 
+import copy
 import re
 from collections.abc import Hashable, Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import yaml
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, field_validator, model_validator
+from pydantic.json_schema import models_json_schema
 
 from oncosift import methods, storage
 from oncosift.data.settings import Data, Files
@@ -115,6 +117,16 @@ class Spec(Settings):
         return self.model_dump(mode="json")
 
 
+def json_schema() -> dict[str, Any]:
+    """The spec's schema, in which an entry under ``methods`` is any one method's settings."""
+    kinds = [methods.method(kind).settings for kind in methods.MODULES]
+    roots, shared = models_json_schema([(model, "validation") for model in (Spec, *kinds)])
+    schema = shared["$defs"].pop("Spec") | shared
+    entries = [roots[kind, "validation"] for kind in kinds]
+    schema["properties"]["methods"]["additionalProperties"] = {"anyOf": [*entries, {"type": "null"}]}
+    return schema
+
+
 def input_slots(plain: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
     """Every place in ``Spec.plain()`` that names an input file, as its block and key."""
     cohorts = [plain["data"], *([plain["external"]] if plain["external"] else [])]
@@ -148,7 +160,8 @@ def _parse(text: str | bytes, origin: str) -> Any:
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(
-            f"{origin}{line}: {error.problem}. Check the indentation, and quote names that hold * : # or a comma."
+            f"{origin}{line}: {error.problem}. "
+            "Check the indentation, and quote names that hold * : # or a comma."
         ) from None
     except yaml.YAMLError as error:
         raise InputError(
@@ -167,8 +180,8 @@ def _override(raw: dict[str, Any], assignment: str) -> None:
     try:
         for step in steps:
             key = int(step) if isinstance(block, list) else step
-            if isinstance(block, dict) and block.get(key) is None:
-                block[key] = {}
+            inner = block.get(key) if isinstance(block, dict) else block[key]
+            block[key] = copy.copy(inner or {})  # a YAML anchor may share it with other places
             block = block[key]
         block[int(last) if isinstance(block, list) else last] = _parse(text, f"--set {path}")
     except InputError:

@@ -1,15 +1,18 @@
 """The ``oncosift`` command. Each command imports its work when it runs, so that ``--help`` is instant."""
 
+import gc
 import importlib
 import logging
-import signal
+import os
 import sys
+import time
 import traceback
-from types import FrameType
 
 import click
 
+from oncosift import signals
 from oncosift.errors import Interrupted, OncosiftError
+from oncosift.study.machine import ONE_THREAD
 
 # Command name: its module in this package, in the order that --help lists them.
 COMMANDS = {
@@ -47,23 +50,28 @@ def oncosift() -> None:
     """
 
 
-def _interrupt(number: int, frame: FrameType | None) -> None:
-    raise Interrupted(f"Stopped by {signal.Signals(number).name}. Run the same command again to resume.")
+class _Stderr(logging.Handler):
+    """Looks the stream up each time, because progress bars swap it to keep lines above themselves."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(time.strftime("%H:%M:%S"), record.getMessage(), file=sys.stderr, flush=True)
 
 
 def main() -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
-    logging.getLogger("oncosift").addHandler(handler)
+    signals.listen()
+    os.environ.update(ONE_THREAD)
+    logging.getLogger("oncosift").addHandler(_Stderr())
     logging.getLogger("oncosift").setLevel(logging.INFO)
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGUSR1):
-        signal.signal(number, _interrupt)
     try:
         oncosift()
-    except (OncosiftError, Interrupted) as error:
-        click.echo(str(error), err=True)
-        sys.exit(error.exit_code)
-    except Exception:
-        traceback.print_exc()
-        click.echo("This is a bug in oncosift. Finished work is kept.", err=True)
-        sys.exit(1)
+    except (Exception, Interrupted) as error:
+        if signals.received():
+            message, code = signals.received(), Interrupted.exit_code
+        elif isinstance(error, OncosiftError):
+            message, code = str(error), error.exit_code
+        else:
+            message, code = f"{traceback.format_exc()}This is a bug in oncosift. Finished work is kept.", 1
+        click.echo(message, err=True)
+        sys.exit(code)
+    finally:
+        gc.freeze()  # or the exit spends half a second sweeping the libraries' objects

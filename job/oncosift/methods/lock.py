@@ -20,7 +20,7 @@ FOLDS = 5
 SLOPES = (0.02, 20.0)
 
 Build = Callable[[Sequence[Labelled], Sequence[Seed]], Sequence[Ensemble]]
-"""Fits the chosen recipe on each training set. Whatever reads labels, such as a ranking, is redone in each."""
+"""Fits the chosen recipe on each training set. Whatever reads labels (a ranking) is redone in each."""
 
 
 def lock(

@@ -22,9 +22,6 @@ class Store(Protocol):
     def write(self, name: str, content: bytes) -> None:
         """Readers see the old content or the new, never a part; the last write wins."""
 
-    def names(self, folder: str) -> list[str]:
-        """Every file at any depth under ``folder``, sorted."""
-
     def delete(self, name: str) -> None:
         """A file that is not there is no error."""
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from oncosift.errors import InputError, ServiceError
 
-_PARTIAL = ".partial"
 _PASSING = {errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ESTALE}
 
 
@@ -39,7 +38,7 @@ class LocalStore:
 
     def write(self, name: str, content: bytes) -> None:
         path = Path(self.root, name)
-        partial = path.with_name(f".{uuid.uuid4().hex}{_PARTIAL}")
+        partial = path.with_name(f".{uuid.uuid4().hex}.partial")
         with _explained(path, "write"):
             path.parent.mkdir(parents=True, exist_ok=True)
             try:
@@ -50,10 +49,6 @@ class LocalStore:
                 partial.replace(path)
             finally:
                 partial.unlink(missing_ok=True)
-
-    def names(self, folder: str) -> list[str]:
-        found = (path for path in Path(self.root, folder).rglob("*") if path.is_file())
-        return sorted(path.relative_to(self.root).as_posix() for path in found if path.suffix != _PARTIAL)
 
     def delete(self, name: str) -> None:
         path = Path(self.root, name)

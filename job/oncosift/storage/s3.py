@@ -65,7 +65,8 @@ class S3Store:
             ) from None
         except exceptions.BotoCoreError as error:
             raise ServiceError(
-                f"{failure}: S3 cannot be reached ({type(error).__name__}). Check AWS_ENDPOINT_URL, or retry later."
+                f"{failure}: S3 cannot be reached ({type(error).__name__}). "
+                "Check AWS_ENDPOINT_URL, or retry later."
             ) from None
 
     def read(self, name: str) -> bytes | None:
@@ -78,15 +79,6 @@ class S3Store:
     def write(self, name: str, content: bytes) -> None:
         with self._explained(name, "write"):
             self._s3.put_object(Bucket=self._bucket, Key=self._prefix + name, Body=content)
-
-    def names(self, folder: str) -> list[str]:
-        with self._explained(folder, "list"):
-            pages = self._s3.get_paginator("list_objects_v2").paginate(
-                Bucket=self._bucket, Prefix=f"{self._prefix}{folder}/"
-            )
-            return [
-                each["Key"].removeprefix(self._prefix) for page in pages for each in page.get("Contents", ())
-            ]
 
     def delete(self, name: str) -> None:
         with self._explained(name, "delete"):

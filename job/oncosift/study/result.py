@@ -26,8 +26,8 @@ class Scored(BaseModel):
 class Result(BaseModel):
     """``scored`` is the outer fold, or for a final task the external cohort, if any.
 
-    ``controls`` locked the threshold. ``curve`` has each trial's objective, None where it failed. ``model`` is
-    the stored detector's name in the task's folder, for a final task.
+    ``controls`` locked the threshold. ``curve`` has each trial's objective, None where it failed. ``model``
+    gives a final task's model files and their names in the task's folder.
     """
 
     scored: Scored | None
@@ -39,9 +39,9 @@ class Result(BaseModel):
     details: dict[str, Any]
     curve: list[float | None]
     explanation: dict[str, Any]
-    model: str | None
     seconds: float
     device: str
+    model: dict[str, str] = {}
 
 
 @dataclass(frozen=True)

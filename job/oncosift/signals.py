@@ -1,0 +1,33 @@
+"""Turns a scheduler's or a user's request to stop into ``Interrupted``."""
+
+import os
+import signal
+import threading
+from types import FrameType
+
+from oncosift.errors import Interrupted
+
+# Every finished step is already saved, so a clean-up that hangs on storage may be cut short.
+GRACE_SECONDS = 7
+
+_received: list[str] = []
+
+
+def received() -> str:
+    """What to tell the user if a signal came, else nothing. Libraries may reraise it as any other error."""
+    return f"Stopped by {_received[0]}. Run the same command again to resume." if _received else ""
+
+
+def _stop(number: int, frame: FrameType | None) -> None:
+    if _received:
+        return
+    _received.append(signal.Signals(number).name)
+    watchdog = threading.Timer(GRACE_SECONDS, os._exit, [Interrupted.exit_code])
+    watchdog.daemon = True
+    watchdog.start()
+    raise Interrupted(received())
+
+
+def listen() -> None:
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGUSR1):
+        signal.signal(number, _stop)
