@@ -12,7 +12,7 @@ FORMULA = re.compile(r"\s*(?![+-]+\Z|[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\Z)[=+\
 
 
 def csv_bytes(frame: "pd.DataFrame") -> bytes:
-    """UTF-8 without the index. Text that would run as a formula gets a leading apostrophe; the rest is kept."""
+    """UTF-8 without the index. Text that would run as a formula gets a leading apostrophe."""
     safe = frame.copy(deep=False)
     quoting: Any = csv.QUOTE_MINIMAL
     for name in frame.select_dtypes(exclude=["number", "bool"]):

@@ -37,7 +37,7 @@ def curves(tested: Tested) -> dict[str, Any] | None:
 
 
 def calibration(tested: Tested) -> dict[str, Any]:
-    """The share of cases in bins of about equal size, and the line of outcome on log odds (ideal: 1 and 0)."""
+    """The share of cases in bins of about equal size, and the line of outcome on log odds."""
     count = int(np.clip(len(tested) / len(tested.seeds) // LEAST_PER_BIN, 1, BINS))
     place = np.searchsorted(np.quantile(tested.score, np.arange(1, count) / count), tested.score)
     bins = [

@@ -100,7 +100,7 @@ def predictive_values(sensitivity: Estimate, specificity: Estimate, prevalence: 
 
 
 def support(controls: int, specificity: float) -> dict[str, Any]:
-    """What so many controls can say about a specificity: set it on average, or show it with 95% confidence."""
+    """The specificity that so many controls can set on average, and can show with 95% confidence."""
     return {
         "controls": controls,
         "needed_to_set": math.ceil(round(specificity / (1 - specificity), 9)),

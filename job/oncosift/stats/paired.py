@@ -5,7 +5,7 @@ DeLong's variance, with Obuchowski's extension to repeated samples.
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -75,6 +75,13 @@ def difference(first: ByFold, second: ByFold, overlap: float) -> Estimate | None
         margin, p = unseen_share(people) * (1 + abs(value)), min(1.0, 2 * (1 + abs(value)) ** -people)
     ends = max(value - margin, -1), min(value + margin, 1)
     return estimate(value, *ends) | {"p": float(p), "folds": len(gaps)}
+
+
+def adjust(differences: Sequence[Estimate]) -> None:
+    """Give each its ``p_holm``: Holm's correction for having made all of these comparisons."""
+    highest = 0.0
+    for place, each in enumerate(sorted(differences, key=lambda each: each["p"])):
+        each["p_holm"] = highest = min(1.0, max(highest, (len(differences) - place) * each["p"]))
 
 
 def _combine(folds: ByFold, overlap: float) -> tuple[float, float, tuple[Spread, Spread]]:

@@ -32,7 +32,7 @@ class Levels(NamedTuple):
 
     @classmethod
     def of(cls, column: "pd.Series") -> "Levels":
-        """Many numbers are cut at their quartiles. Of many words the rare ones are merged: they may be ids."""
+        """Many numbers are cut at quartiles. Of many words the rare ones are merged: they may be ids."""
         import pandas as pd
 
         text = column.astype("str").fillna("").str.strip()
@@ -70,19 +70,23 @@ def by_subgroup(tested: Tested, columns: Mapping[str, Levels]) -> dict[str, list
             auc = mean_over(by_fold(pooled.take(rows if own else rows | controls), auc_pulls), 0.0)
             level = tested.take(rows)
             against = {"roc_auc": auc, "against": "own controls" if own else "all controls"}
-            out[column].append({"level": levels.names[code], **head_count(level), **locked_rates(level), **against})
+            out[column].append(
+                {"level": levels.names[code], **head_count(level), **locked_rates(level), **against}
+            )
     return out
 
 
 def crossed(tested: Tested, columns: Mapping[str, Levels]) -> list[dict[str, Any]]:
-    """Sensitivity for each two subgroup columns, such as stage by cancer type; a cell without cases is None."""
+    """Sensitivity for each two subgroup columns, such as stage by cancer type. An empty cell is None."""
     cases = tested.take(tested.y == 1)
     present = {name: np.unique(levels.codes[cases.sample]) for name, levels in columns.items()}
     varied = [name for name in columns if len(present[name]) > 1][:COLUMNS_CROSSED]
     tables = []
     for pair in itertools.combinations(varied, 2):
         down, across = sorted(pair, key=lambda name: -len(present[name]))
-        masks = [[columns[name].codes[cases.sample] == code for code in present[name]] for name in (down, across)]
+        masks = [
+            [columns[name].codes[cases.sample] == code for code in present[name]] for name in (down, across)
+        ]
         cells = [
             [
                 rate(cases.called[both], cases.person[both], cases.seed[both]) if both.any() else None
@@ -102,7 +106,9 @@ def describe(y: np.ndarray, columns: Mapping[str, Levels]) -> dict[str, Any]:
     for column, levels in columns.items():
         codes = np.unique(levels.codes[y >= 0])
         if levels.numbers is not None:
-            known = {name: levels.numbers[mask & np.isfinite(levels.numbers)] for name, mask in classes.items()}
+            known = {
+                name: levels.numbers[mask & np.isfinite(levels.numbers)] for name, mask in classes.items()
+            }
             quartiles = {
                 name: np.quantile(each, [0.25, 0.5, 0.75]).tolist() if len(each) >= LEAST_PEOPLE else None
                 for name, each in known.items()
