@@ -1,7 +1,7 @@
 """The same networks as a competent user of PyTorch would train them: the yardstick for the engine.
 
 Stock modules, tensors kept on the device, batches padded to their longest sample and masked, fused Adam,
-and one fold after another. Like the engine, it has no dropout on attention weights, which is slow on a CPU.
+and one fold after another.
 """
 
 import copy
@@ -70,8 +70,12 @@ class PlainTransformer(nn.Module):
         self.columns = nn.Parameter(0.1 * torch.randn(len(inputs.owner), width))
         self.features = nn.Parameter(0.1 * torch.randn(len(features), width))
         self.sets = nn.ModuleList(nn.Linear(len(each.owner), width) for each in inputs.sets)
-        layer = nn.TransformerEncoderLayer(width, heads, 2 * width, rate, batch_first=True, norm_first=True)
+        layer = nn.TransformerEncoderLayer(
+            width, heads, 2 * width, rate, batch_first=True, norm_first=True, bias=False
+        )
+        # The engine's architecture, which is a little cheaper than the stock one.
         layer.self_attn.dropout, layer.dropout = 0.0, nn.Identity()
+        layer.norm1 = layer.norm2 = nn.LayerNorm(width, elementwise_affine=False)
         self.encoder = nn.TransformerEncoder(layer, int(params["layers"]), enable_nested_tensor=False)
         self.head = halving(width, width, params)
 

@@ -40,7 +40,7 @@ class Head:
     def backward(
         self, weights: Tensors, seen: list[Tensor], slope: Tensor, dropout: Dropout, gradients: Tensors
     ) -> Tensor:
-        """Fill ``gradients`` from the loss's ``slope`` at the logits; give that at the first layer's output."""
+        """Fill ``gradients`` from the loss's ``slope`` at the logits; return it at the first layer."""
         for name, x in zip(reversed(self.names), reversed(seen), strict=True):
             torch.bmm(x.mT, slope, out=gradients[name])
             torch.sum(slope, 1, keepdim=True, out=gradients[f"{name}.bias"])

@@ -16,13 +16,14 @@ from oncosift.learners.neural.dropout import OFF, Dropout
 from oncosift.learners.neural.engine import neural_learner
 from oncosift.learners.neural.network import Network, NeuralModel
 from oncosift.learners.neural.tokens import Bucket, TokenBatch, counts, vocabulary
-from oncosift.learners.neural.weights import Arrays, Layout, Matrix, Tensors, affine, linear
+from oncosift.learners.neural.weights import Arrays, Layout, Matrix, Tensors
 from oncosift.search.space import Choice, Integer, Params, Real
 
 FUSIONS = {"transformer": torch.add, "add": torch.add, "subtract": torch.sub, "dot": torch.mul}
 EMBEDDING_SCALE, BRANCH_GAIN = 0.1, 0.05
-# Up to this many tokens, plain matrix products beat the fused kernel; beyond it they also fill the memory.
-SHORT = 48
+
+Attending = tuple[Tensor, Tensor, Tensor, Tensor | None]
+"""A bucket's queries, keys and values, each (samples, H, length, head size), and its mask."""
 
 
 class Transformer(Network):
@@ -43,15 +44,16 @@ class Transformer(Network):
         width = self.width
         layout = {"embedding": Matrix(vocabulary(inputs), width, EMBEDDING_SCALE)}
         for layer in range(self.layers):
-            layout |= linear(f"qkv{layer}", width, 3 * width)
-            layout |= linear(f"mix{layer}", width, width, BRANCH_GAIN)
-            layout |= linear(f"widen{layer}", width, 2 * width)
-            layout |= linear(f"narrow{layer}", 2 * width, width, BRANCH_GAIN)
+            layout |= {
+                f"qkv{layer}": Matrix(width, 3 * width, width**-0.5),
+                f"mix{layer}": Matrix(width, width, BRANCH_GAIN * width**-0.5),
+                f"widen{layer}": Matrix(width, 2 * width, width**-0.5),
+                f"narrow{layer}": Matrix(2 * width, width, BRANCH_GAIN * width**-0.5),
+            }
         return layout | self.head.layout(width)
 
     def floats(self, inputs: Inputs) -> np.ndarray:
-        per_layer = 16 * self.width + 2 * self.heads * SHORT
-        return (counts(inputs).sum(0) + 1) * (8 * self.width + self.layers * per_layer)
+        return (counts(inputs).sum(0) + 1) * self.width * (8 + 14 * self.layers)
 
     def collate(self, parts: Sequence[Inputs], device: str, dtype: torch.dtype) -> TokenBatch:
         return TokenBatch.of(parts, device, dtype)
@@ -61,24 +63,32 @@ class Transformer(Network):
     ) -> Tensor:
         """``seen`` collects each layer's queries, keys and values."""
         members = len(weights["embedding"])
-        x = batch.embed(weights["embedding"].flatten(0, 1)).view(members, -1, self.width)
+
+        def pool(tokens: Tensor) -> Tensor:
+            return batch.pool(tokens.flatten(0, 1)).unflatten(0, (members, -1))
+
+        x = batch.embed(weights["embedding"].flatten(0, 1)).unflatten(0, (members, -1))
+        if not self.layers:
+            x = dropout(pool(x))
         for layer in range(self.layers):
-            qkv = batch.regroup(affine(weights, f"qkv{layer}", _norm(x)).flatten(0, 1))
+            qkv = batch.regroup(_norm(x).bmm(weights[f"qkv{layer}"]).flatten(0, 1))
             if seen is not None:
                 seen.append(qkv)
             attended = torch.cat([_attend(*each) for each in self.by_bucket(qkv, batch.buckets)])
-            attended = batch.regroup.reverse()(attended).view_as(x)
-            x = x + dropout(affine(weights, f"mix{layer}", attended))
-            hidden = affine(weights, f"widen{layer}", _norm(x)).relu_()
-            x = x + dropout(affine(weights, f"narrow{layer}", hidden))
-        pooled = batch.pool(x.flatten(0, 1)).view(members, -1, batch.modalities, self.width)
-        return _norm(reduce(self.fuse, pooled.unbind(2)))
+            x = x + dropout(batch.regroup.reverse()(attended).view_as(x).bmm(weights[f"mix{layer}"]))
+            hidden = _norm(x).bmm(weights[f"widen{layer}"]).relu_()
+            if layer == self.layers - 1:
+                # All that is left is linear, so it can work on samples rather than on tokens.
+                x, hidden = pool(x), pool(hidden)
+            x = x + dropout(hidden.bmm(weights[f"narrow{layer}"]))
+        return _norm(reduce(self.fuse, x.unflatten(1, (-1, batch.modalities)).unbind(2)))
 
-    def by_bucket(self, qkv: Tensor, buckets: Sequence[Bucket]) -> Iterator[tuple[Tensor, Tensor | None]]:
-        """(slots, 3D) to each bucket's (3, samples, H, length, head size) and mask."""
+    def by_bucket(self, qkv: Tensor, buckets: Sequence[Bucket]) -> Iterator[Attending]:
+        """From (slots, 3D)."""
         pieces = qkv.split([len(bucket.samples) * bucket.length for bucket in buckets])
         for piece, (_, length, mask) in zip(pieces, buckets, strict=True):
-            yield piece.view(-1, length, 3, self.heads, self.head_size).permute(2, 0, 3, 1, 4), mask
+            query, key, value = piece.view(-1, length, 3, self.heads, self.head_size).unbind(2)
+            yield query.transpose(1, 2), key.transpose(1, 2), value.transpose(1, 2), mask
 
     def model(self, weights: Arrays) -> NeuralModel:
         return AttentiveModel(self, weights) if self.layers else NeuralModel(self, weights)
@@ -101,7 +111,7 @@ class AttentiveModel(NeuralModel):
             for bucket, *layers in zip(
                 batch.buckets, *(network.by_bucket(qkv, batch.buckets) for qkv in seen), strict=True
             ):
-                total = reduce(torch.add, (_shares(qkv[0], qkv[1], mask) for qkv, mask in layers))
+                total = reduce(torch.add, (_shares(query, key, mask) for query, key, _, mask in layers))
                 maps.update(zip(rows[bucket.samples], total.numpy() / len(layers), strict=True))
             for row, length in zip(rows, lengths[rows], strict=True):
                 yield maps[row][:, :length, :length] if length else np.empty((network.heads, 0, 0))
@@ -118,15 +128,9 @@ def _shares(query: Tensor, key: Tensor, mask: Tensor | None) -> Tensor:
     return (scores if mask is None else scores + mask).softmax(-1)
 
 
-def _attend(qkv: Tensor, mask: Tensor | None) -> Tensor:
-    """(3, samples, H, length, head size) to (slots, D)."""
-    if qkv.shape[3] <= SHORT:
-        query, key, value = qkv.contiguous()
-        attended = _shares(query, key, mask) @ value
-    else:
-        query, key, value = qkv
-        attended = scaled_dot_product_attention(query, key, value, mask)
-    return attended.transpose(1, 2).flatten(2).flatten(0, 1)
+def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
+    """(the bucket's slots, D)."""
+    return scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2).flatten(0, 1)
 
 
 LEARNER = neural_learner(
