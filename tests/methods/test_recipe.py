@@ -2,6 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from oncosift.cohort import Cohort, Columns
 from oncosift.methods.ranking import by_association, by_gain
@@ -40,14 +42,21 @@ def test_gain_finds_a_marker_that_deviates_both_ways_in_a_wide_table():
         (Panel(), [0, 1, 2, 3, 4]),
         (Panel(2), [3, 4]),
         (Panel(2, forced=(0,)), [0, 4]),
-        (Panel(2, forced=(4,), barred=(3,)), [2, 4]),
+        (Panel(2, forced=(4,), skipped=(0,)), [2, 4]),
         (Panel(1, forced=(1, 0)), [0, 1]),
-        (Panel(9, barred=(2,)), [0, 1, 3, 4]),
+        (Panel(9, skipped=(2,)), [0, 1, 3, 4]),
     ],
 )
 def test_panel_rule(panel, features):
     training = Training(labelled(simulate(noise=2)), lambda data, seed: data.inputs.features[::-1], Seed(0))
     assert panel.of(training).tolist() == features
+
+
+@given(st.permutations(range(15)), st.lists(st.integers(0, 14), min_size=1, unique=True), st.integers(0, 3))
+def test_any_panel_has_a_rule(ranking, features, forced):
+    training = Training(None, lambda data, seed: np.array(ranking), Seed(0))
+    rule = Panel.like(features, training.ranking, tuple(features[:forced]))
+    assert rule.of(training).tolist() == sorted(features)
 
 
 def test_each_split_ranks_once_and_only_its_own_rows():

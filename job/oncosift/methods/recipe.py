@@ -45,14 +45,22 @@ class Training:
 
 @dataclass(frozen=True)
 class Panel:
-    """The ``forced`` features, filled up to ``size`` with the best ranked that are not ``barred``.
+    """The ``forced`` features, filled up to ``size`` with the best ranked of the others.
 
-    Without a size it is every feature, and nothing is ranked.
+    The places in ``skipped`` are passed over; 0 is the best of the others. Without a size the panel is every
+    feature, and nothing is ranked.
     """
 
     size: int | None = None
     forced: tuple[int, ...] = ()
-    barred: tuple[int, ...] = ()
+    skipped: tuple[int, ...] = ()
+
+    @classmethod
+    def like(cls, features: Sequence[int], ranking: np.ndarray, forced: tuple[int, ...] = ()) -> "Panel":
+        """The rule that gives ``features`` under this ranking, and those in the same places under another."""
+        kept = np.isin(_without(ranking, forced), features)
+        skipped = np.flatnonzero(~np.trim_zeros(kept, "b"))
+        return cls(len(features), forced, tuple(skipped.tolist()))
 
     def of(self, training: Training) -> np.ndarray:
         """The features, in rising order."""
@@ -60,7 +68,7 @@ class Panel:
             return training.data.inputs.features
         if self.size <= len(self.forced):
             return np.sort(self.forced)
-        free = training.ranking[~np.isin(training.ranking, self.forced + self.barred)]
+        free = np.delete(_without(training.ranking, self.forced), list(self.skipped))
         return np.sort([*self.forced, *free[: self.size - len(self.forced)]])
 
 
@@ -156,3 +164,7 @@ def performance(y: np.ndarray, scores: np.ndarray) -> float:
 def size_penalty(size: int, features: int, alpha: float) -> float:
     """The first term of Equation 6, whose minimand is ``size_penalty - beta * performance``."""
     return alpha * size / features
+
+
+def _without(ranking: np.ndarray, features: Sequence[int]) -> np.ndarray:
+    return ranking[~np.isin(ranking, features)]

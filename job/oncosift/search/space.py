@@ -28,3 +28,11 @@ class Choice:
 
 Dimension = Real | Integer | Choice
 Space = Mapping[str, Dimension]
+
+
+def nearest(dimension: Dimension, value: float) -> Value:
+    """The value of a numeric dimension that is closest to ``value``."""
+    if isinstance(dimension, Choice):
+        return min(dimension.values, key=lambda each: abs(float(each) - value))
+    inside = min(max(value, dimension.low), dimension.high)
+    return round(inside) if isinstance(dimension, Integer) else float(inside)
