@@ -105,6 +105,7 @@ class Preprocessor:
     sets: Sequence[SetRules]
     censored: Censored
     impute: Impute
+    precision: str = "float32"
 
     @classmethod
     def fit(
@@ -164,9 +165,9 @@ class Preprocessor:
     def _encode(
         self, rules: Sequence[Rule], columns: Columns, draws: Seed | None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        parts = [np.empty((len(columns.values), 0), np.float32)]
+        parts = [np.empty((len(columns.values), 0), self.precision)]
         for rule in rules:
-            part = rule.encode(columns, self.censored).astype(np.float32)
+            part = rule.encode(columns, self.censored).astype(self.precision)
             missing = np.isnan(part)
             if missing.any():
                 part[missing] = self._fill(rule, missing.sum(), draws)
@@ -191,7 +192,7 @@ class Preprocessor:
             return [Category(**rule) if "levels" in rule else Number(**rule) for rule in each]
 
         sets = [SetRules(rules(each["rules"]), each["counted_by"]) for each in stored["sets"]]
-        return cls(rules(stored["table"]), sets, stored["censored"], stored["impute"])
+        return cls(rules(stored["table"]), sets, stored["censored"], stored["impute"], stored["precision"])
 
 
 def _limits(values: np.ndarray, flags: np.ndarray, y: np.ndarray, side: int) -> np.ndarray:

@@ -9,7 +9,7 @@ import yaml
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationError, field_validator, model_validator
 from pydantic.json_schema import models_json_schema
 
-from oncosift import methods, storage
+from oncosift import learners, methods, storage
 from oncosift.data.settings import Data, Files
 from oncosift.errors import InputError, suggest
 from oncosift.methods import MethodSettings
@@ -65,10 +65,12 @@ def _typed_entry(entry: Any) -> Any:
     if not isinstance(entry, dict):
         return entry
     kind = str(entry["kind"])
+    if kind in learners.MODULES:
+        return _typed_entry({"learner": kind} | entry | {"kind": "baseline"})
     if kind not in methods.MODULES:
+        kinds = [*methods.MODULES, *learners.MODULES]
         raise ValueError(
-            f"unknown kind {kind!r}.{suggest(kind, methods.MODULES)} "
-            f"Set 'kind' to one of: {', '.join(methods.MODULES)}."
+            f"unknown kind {kind!r}.{suggest(kind, kinds)} Set 'kind' to one of: {', '.join(kinds)}."
         )
     return methods.method(kind).settings.model_validate(entry)
 

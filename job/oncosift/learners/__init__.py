@@ -24,6 +24,7 @@ MODULES = {
     "gaussian-process": "gaussian_process",
     "logistic": "logistic",
     "mlp": "neural.mlp",
+    "multiple-instance": "multiple_instance",
     "sgd": "sgd",
     "svm": "svm",
     "transformer": "neural.transformer",

@@ -67,8 +67,8 @@ def _given(path: str, design: Cohort, used: np.ndarray) -> np.ndarray:
         other = first_of.setdefault(design.groups[row], row)
         if fold_of[other] != fold_of[row]:
             raise InputError(
-                f"{path}: {str(design.ids[other])!r} and {str(design.ids[row])!r} are one person, or identical "
-                f"samples, but lie in folds {fold_of[other]} and {fold_of[row]}. Put them in one fold."
+                f"{path}: {str(design.ids[other])!r} and {str(design.ids[row])!r} are one person or "
+                f"identical, but lie in folds {fold_of[other]} and {fold_of[row]}. Give them one."
             )
     return _unreserved(fold_of, path)
 
@@ -89,8 +89,8 @@ def _by_batch(column: str, batches: np.ndarray, design: Cohort, used: np.ndarray
         raise InputError(
             f"validation.by_batch: this design cannot tell batch from disease. Of {len(names)} values of "
             f"{column!r} (counting those that share a person as one), {len(mixed)} hold both cases and "
-            "controls, and two are needed. Any other validation would reward a model that only recognises the "
-            "batch: assay cases and controls together, or use validation.folds and read the audit's batch AUC."
+            "controls, and two are needed. A model could pass any other validation by recognising the "
+            "batch. Assay cases and controls together, or use validation.folds and read the audit's AUC."
         )
     for name in (name for name in names if name not in mixed):
         fold_of[fold_of == name] = min(mixed, key=lambda fold: (fold_of == fold).sum())
@@ -114,8 +114,8 @@ def training_controls(method: str, cohort: Cohort, fold_of: np.ndarray, folds: S
             held = len(np.unique(person[own & (fold_of == fold)]))
             if total - held < MIN_TRAINING_PEOPLE:
                 raise InputError(
-                    f"methods.{method}: too few {word}. Of {total}, fold {fold} leaves {total - held} to train "
-                    f"on, and {MIN_TRAINING_PEOPLE} people are needed. Check the label, or change `validation`."
+                    f"methods.{method}: too few {word}. Of {total}, fold {fold} leaves {total - held} to "
+                    f"train on, and {MIN_TRAINING_PEOPLE} people are needed. Check the label and the folds."
                 )
             if not held:
                 raise InputError(

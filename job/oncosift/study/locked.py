@@ -79,7 +79,7 @@ def load_model(location: Any) -> LockedModel:
         stored = json.loads(content)
         if stored["format"] > FORMAT:
             raise InputError(
-                f"{folder} has model format {stored['format']} and this oncosift reads up to {FORMAT}. Upgrade it."
+                f"{folder} has model format {stored['format']}; this release reads {FORMAT}. Upgrade it."
             )
         packed = store.read(ARRAYS) or b""
         if checksum(packed) != stored["arrays_sha256"]:

@@ -114,7 +114,7 @@ class Study:
         return self.spec.methods[name].model_dump(mode="json")
 
     def method_key(self, name: str) -> str:
-        """Covers a method's data, settings and algorithm. The data's hash stands for its choice of columns."""
+        """Covers a method's data, settings and algorithm. The data's hash stands for its columns."""
         entry = self.spec.methods[name]
         settings = entry.model_dump(mode="json", exclude={"features", "ignore", "label"})
         versions = (SHARED_VERSION, method(entry.kind).version)

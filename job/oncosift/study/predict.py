@@ -40,7 +40,8 @@ def appraise(model: LockedModel, cohort: Cohort, calls: pd.DataFrame) -> dict[st
 def describe(appraisal: dict[str, Any]) -> str:
     lines = [
         f"Scored {appraisal['samples']} samples and called {appraisal['called']}: those above "
-        f"{appraisal['threshold']:.4g}, locked for {appraisal['specificity']:.1%} specificity. Research use only."
+        f"{appraisal['threshold']:.4g}, locked for {appraisal['specificity']:.1%} specificity. "
+        "Research use only."
     ]
     lines += [f"Drift: {name!r}: {how}." for name, how in appraisal["drift"].items()]
     overlap = appraisal["overlap"]

@@ -1,4 +1,4 @@
-"""The files that make a locked model's folder an MLflow pyfunc model, defined by code and so free of pickle."""
+"""The files that make a locked model's folder an MLflow pyfunc model, from code and so without pickle."""
 
 import platform
 from importlib.metadata import version

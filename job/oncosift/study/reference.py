@@ -39,7 +39,7 @@ def fingerprints(cohort: Cohort, columns: list[str]) -> np.ndarray:
 
 
 def _profile(preprocessor: Preprocessor, cohort: Cohort) -> dict[str, tuple[int, float, float]]:
-    """Per marker: its rows, the share that is missing, and its mean normal score or share of unseen levels."""
+    """Per marker: its rows, its missing share, and its mean normal score or share of unseen levels."""
     profile = {}
     for rule in preprocessor.rules:
         block = next(block for block in cohort.blocks if rule.name in block.position)

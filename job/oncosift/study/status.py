@@ -106,10 +106,8 @@ def forget_attempts(study: Study, tasks: Sequence[Task]) -> None:
 def describe(statuses: Sequence[Status]) -> str:
     """A line per task."""
     width = max(len(each.task.name) for each in statuses)
-    return "\n".join(
-        f"{each.task.index:>5}  {each.task.name:<{width}}  {each.state:<11}  {' '.join(each.reason.split())}".rstrip()
-        for each in statuses
-    )
+    rows = ((each.task.index, each.task.name, each.state, " ".join(each.reason.split())) for each in statuses)
+    return "\n".join(f"{i:>5}  {name:<{width}}  {state:<11}  {why}".rstrip() for i, name, state, why in rows)
 
 
 def tally(statuses: Sequence[Status]) -> str:
