@@ -1,0 +1,88 @@
+"""The Monte Carlo splits of a task's training samples. Each imputes and filters from its own training rows."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from oncosift.cohort import Cohort
+from oncosift.inputs import Labelled
+from oncosift.learners import Model, TrainingFailed
+from oncosift.methods import Context
+from oncosift.methods.decancer.settings import DEcancerSettings
+from oncosift.methods.filters import shortlist
+from oncosift.methods.ranking import by_association
+from oncosift.methods.recipe import Recipe, builder
+from oncosift.preprocess import Preprocessor
+from oncosift.seeds import Seed
+from oncosift.splits import hold_out
+from oncosift.stats.auc import auc
+
+SAMPLES_PER_CLASS = 1500
+KEPT_BYTES = 200_000_000
+
+
+class MonteCarlo:
+    """Split k is the same whenever it is asked for. Splits are kept while they fit in KEPT_BYTES."""
+
+    def __init__(self, cohort: Cohort, settings: DEcancerSettings, context: Context) -> None:
+        self.cohort, self.settings, self.context = cohort, settings, context
+        self.seed = context.seed / "monte-carlo"
+        self.preprocessor = Preprocessor.fit(cohort, context.censored, settings.impute)
+        self.data = self.preprocessor.labelled(cohort, context.seed / "impute").pooled()
+        self._kept: dict[int, tuple[Labelled, Labelled]] = {}
+        self._room = KEPT_BYTES
+
+    def __getitem__(self, k: int) -> tuple[Labelled, Labelled]:
+        """The training rows and the validation rows, on the features that the training rows shortlist."""
+        if k in self._kept:
+            return self._kept[k]
+        train, held = self._encode(self.seed / k)
+        if self.settings.select:
+            features = shortlist(train, self.settings.shortlist, self.settings.fdr, self.seed / k / "filter")
+            train, held = train.select(features), held.select(features)
+        self._room -= train.inputs.x.nbytes + held.inputs.x.nbytes
+        if self._room >= 0:
+            self._kept[k] = train, held
+        return train, held
+
+    def aucs(self, recipe: Recipe, splits: range, panels: Sequence[Sequence[int]] = ()) -> list[float]:
+        """The recipe's AUC in each of ``splits``, split k on ``panels[k]`` if given; 0 where training fails."""
+        trainings, validations = [], []
+        for k in splits:
+            train, held = (side.select(np.array(panels[k])) if panels else side for side in self[k])
+            trainings.append(train)
+            validations.append(held)
+        build = builder([recipe], by_association, self.context.device)
+        try:
+            ensembles = build(trainings, [self.seed / k for k in splits])
+        except TrainingFailed:
+            return [0.0] * len(splits)
+        return [validation_auc(one.model, held) for (one,), held in zip(ensembles, validations, strict=True)]
+
+    @cached_property
+    def _imputes(self) -> bool:
+        return any(np.isnan(block.values).any() or block.censored.any() for block in self.cohort.blocks)
+
+    def _encode(self, seed: Seed) -> tuple[Labelled, Labelled]:
+        cohort = self.cohort
+        sides = hold_out(
+            cohort.y, cohort.groups, self.settings.validation_share, seed / "rows", cohort.strata
+        )
+        train, held = (self._thinned(rows, seed / "thin") for rows in sides)
+        if not self._imputes:
+            return self.data.take(train), self.data.take(held)
+        training, validation = cohort.take(train), cohort.take(held)
+        own = Preprocessor.fit(training, self.context.censored, self.settings.impute)
+        scored = Labelled(own.transform(validation), validation.y, validation.groups)
+        return own.labelled(training, seed / "impute").pooled(), scored.pooled()
+
+    def _thinned(self, rows: np.ndarray, seed: Seed) -> np.ndarray:
+        rows = seed.rng().permutation(rows)
+        classes = (rows[self.cohort.y[rows] == label][:SAMPLES_PER_CLASS] for label in (0, 1))
+        return np.sort(np.concatenate(list(classes)))
+
+
+def validation_auc(model: Model, held: Labelled) -> float:
+    """A split whose validation rows lack a class favours nothing."""
+    return float(np.nan_to_num(auc(held.y, model.score(held.inputs)), nan=0.5))
