@@ -19,16 +19,16 @@ DEFAULTS: Params = {
     "mlp_layers": 2,
     "mlp_dropout": 0.2,
     "learning_rate": 0.01,
-    "weight_decay": 0.1,
+    "weight_decay": 1.0,
     "patience": 10,
     "epochs": 100,
-    "batch_size": 256,
+    "batch_size": 64,
 }
 SPACE: Space = {
     "mlp_layers": Integer(1, 3),
     "mlp_dropout": Real(0.1, 0.3),
-    "learning_rate": Real(2e-3, 3e-2, log=True),
-    "weight_decay": Real(0.01, 3.0, log=True),
+    "learning_rate": Real(3e-3, 3e-2, log=True),
+    "weight_decay": Real(0.1, 3.0, log=True),
 }
 
 # A CPU gains nothing once a stack outgrows its cache; a GPU wants to be full.

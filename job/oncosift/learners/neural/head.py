@@ -13,7 +13,7 @@ from oncosift.learners.neural.weights import Layout, Tensors, affine, linear
 
 # Narrower layers of rectifiers often die whole.
 NARROWEST = 8
-HIDDEN_GAIN, OUTPUT_GAIN = 1.0, 0.1
+HIDDEN_GAIN, OUTPUT_GAIN = 0.3, 0.1
 
 
 class Head:

@@ -56,6 +56,6 @@ class Member:
             learn = stop = np.arange(len(y))
         learning = deal(learn, int(network.params["batch_size"]))
         layout = network.layout(inputs)
-        # Weights, their gradients, Adam's two moments and the best epoch's copy.
-        held = 5 * sum(rows * columns for rows, columns, _ in layout.values()) + inputs.x.size
+        # Weights, their average, its best epoch, gradients and Adam's two moments.
+        held = 6 * sum(rows * columns for rows, columns, _ in layout.values()) + inputs.x.size
         return cls(seed, layout, learning, deal(stop, len(y)), held + floats[learn].sum() // len(learning))

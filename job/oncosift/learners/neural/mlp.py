@@ -11,7 +11,7 @@ from oncosift.learners.neural.dropout import OFF, Dropout
 from oncosift.learners.neural.engine import neural_learner
 from oncosift.learners.neural.network import Network
 from oncosift.learners.neural.weights import Layout, Tensors, padded
-from oncosift.search.space import Choice, Params
+from oncosift.search.space import Choice, Params, Real
 
 
 class Mlp(Network):
@@ -31,4 +31,6 @@ class Mlp(Network):
         return dropout(batch)
 
 
-LEARNER = neural_learner(Mlp, {"width": 32, "dropout": 0.1}, {"width": Choice((16, 32, 64))})
+LEARNER = neural_learner(
+    Mlp, {"width": 64, "dropout": 0.15}, {"width": Choice((32, 64)), "dropout": Real(0.0, 0.3)}
+)

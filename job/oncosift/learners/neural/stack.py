@@ -12,6 +12,11 @@ from oncosift.learners.neural.member import Member, Part
 from oncosift.learners.neural.network import Network
 from oncosift.learners.neural.weights import Arrays, Buffer, initial, padded
 
+# Larger than usual, so that a weight with next to no gradient does not take full steps.
+EPSILON = 1e-4
+# The latest step's share in the moving average of the weights.
+AVERAGING = 0.05
+
 
 class Batch(NamedTuple):
     """``y`` and ``weight`` are (K, B, 1); padding weighs nothing."""
@@ -24,6 +29,7 @@ class Batch(NamedTuple):
 class Stack:
     """All state lives on the device, and an epoch neither reads from it nor copies data to it.
 
+    What is judged and kept is the weights' moving ``average``, which is far less noisy than the last step.
     Each of (K,): ``lowest`` stopping loss so far, ``stale`` epochs since then, and whether it ``diverged``.
     """
 
@@ -39,11 +45,12 @@ class Stack:
         self.weights = Buffer(
             {name: torch.from_numpy(padded([each[name] for each in starts])).to(device) for name in starts[0]}
         )
-        self.best = Buffer(self.weights)
-        self.gradients, self.mean, self.square = (Buffer(self.weights) for _ in range(3))
+        self.average, self.best, self.gradients, self.mean, self.square = (
+            Buffer(self.weights) for _ in range(5)
+        )
         self.mean.flat.zero_()
         self.square.flat.zero_()
-        self.steps = torch.zeros((), device=device)
+        self.steps = 0
         self.lowest = torch.full((len(members),), torch.inf, device=device)
         self.stale = torch.zeros(len(members), dtype=torch.int64, device=device)
         self.diverged = torch.zeros(len(members), dtype=torch.bool, device=device)
@@ -69,9 +76,9 @@ class Stack:
         self.members = [self.members[k] for k in kept]
         index = torch.tensor(kept, device=self.device)
         rows = {name: max(member.layout[name].rows for member in self.members) for name in self.weights}
-        self.weights, self.best, self.gradients, self.mean, self.square = (
+        self.weights, self.average, self.best, self.gradients, self.mean, self.square = (
             Buffer({name: each[:, : rows[name]].index_select(0, index) for name, each in buffer.items()})
-            for buffer in (self.weights, self.best, self.gradients, self.mean, self.square)
+            for buffer in (self.weights, self.average, self.best, self.gradients, self.mean, self.square)
         )
         self.lowest, self.stale, self.diverged = self.lowest[index], self.stale[index], self.diverged[index]
         self.encoder_dropout.keep(kept)
@@ -116,21 +123,22 @@ class Stack:
             [self.mean.flat],
             [self.square.flat],
             [],
-            [self.steps],
+            [self.weights.flat.new_full((), self.steps)],
             lr=float(self.network.params["learning_rate"]),
             beta1=0.9,
             beta2=0.999,
             weight_decay=float(self.network.params["weight_decay"]),
-            eps=1e-8,
+            eps=EPSILON,
             amsgrad=False,
             maximize=False,
         )
+        self.average.flat.lerp_(self.weights.flat, max(AVERAGING, 2 / (self.steps + 1)))
 
     def _judge(self) -> None:
         """Once a member's patience has run out, nothing that it does later counts."""
         loss = torch.zeros_like(self.lowest)
         for inputs, y, weight in self.stopping:
-            logits = self.network.logits(self.weights, inputs)
+            logits = self.network.logits(self.average, inputs)
             loss += binary_cross_entropy_with_logits(logits, y, weight, reduction="none").sum((1, 2))
         active = self.active
         self.diverged |= active & ~(loss < torch.inf)
@@ -139,4 +147,4 @@ class Stack:
         self.stale.add_(1).masked_fill_(improved, 0)
         improved = improved.view(-1, 1, 1)
         for name, best in self.best.items():
-            torch.where(improved, self.weights[name], best, out=best)
+            torch.where(improved, self.average[name], best, out=best)

@@ -21,6 +21,8 @@ from oncosift.search.space import Choice, Integer, Params, Real
 
 FUSIONS = {"transformer": torch.add, "add": torch.add, "subtract": torch.sub, "dot": torch.mul}
 EMBEDDING_SCALE, BRANCH_GAIN = 0.1, 0.05
+# A layer sums many inputs and so moves faster under Adam; without this it would drown the tokens.
+EMBEDDING_GAIN = 16.0
 
 Attending = tuple[Tensor, Tensor, Tensor, Tensor | None]
 """A bucket's queries, keys and values, each (samples, H, length, head size), and its mask."""
@@ -67,7 +69,7 @@ class Transformer(Network):
         def pool(tokens: Tensor) -> Tensor:
             return batch.pool(tokens.flatten(0, 1)).unflatten(0, (members, -1))
 
-        x = batch.embed(weights["embedding"].flatten(0, 1)).unflatten(0, (members, -1))
+        x = batch.embed(EMBEDDING_GAIN * weights["embedding"].flatten(0, 1)).unflatten(0, (members, -1))
         if not self.layers:
             x = dropout(pool(x))
         for layer in range(self.layers):
