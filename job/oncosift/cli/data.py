@@ -1,0 +1,44 @@
+"""Commands that get a cohort ready: ``fetch`` and ``init``."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("cohort")
+@click.option(
+    "--from",
+    "source",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Take the files from the cohort's folder, its parent or a checkout, not from the web.",
+)
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Default: cohorts/COHORT.")
+def fetch(cohort: str, source: Path | None, out: Path | None) -> None:
+    """Get a published cohort, with its spec and folds.
+
+    COHORT is nsclc, lucas, pancancer, cancerseek or blume. Prints the spec's path.
+    """
+    from oncosift.data import published
+
+    click.echo(published.fetch(cohort, out or Path("cohorts", cohort), source))
+
+
+@click.command()
+@click.argument("tables", metavar="TABLE...", nargs=-1, required=True)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="spec.yaml",
+    show_default=True,
+    help="The spec.",
+)
+def init(tables: tuple[str, ...], out: Path) -> None:
+    """Write a commented starting spec for your own files.
+
+    Proposes the id, the label and the columns to set aside. Prints the spec's path.
+    """
+    from oncosift.data.starter import write_starter
+
+    write_starter(tables, out)
+    click.echo(out)

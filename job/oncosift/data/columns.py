@@ -1,0 +1,144 @@
+"""Deciding whether a column holds amounts or categories, and reading it as such."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from oncosift.cohort import Columns
+from oncosift.data.cells import Cells
+from oncosift.data.names import fold
+from oncosift.data.numerals import Kind, is_missing
+from oncosift.data.shapes import Frame
+from oncosift.errors import InputError
+
+Types = Mapping[str, Sequence[str] | None]
+"""Columns whose type is settled: None for numbers, else the spellings of the levels known so far."""
+
+MIN_WORD_SHARE = 0.2
+MAX_CODES = 10
+MIN_FREE_TEXTS = 20
+CHROMOSOMES = {*map(str, range(1, 23)), "x", "y", "m", "mt"}
+WITH_UNIT = re.compile(r"[-<>]?(\d+[.,]\d+ ?|\d+ )[^\d\s.,/-]\S*")
+
+
+def categories(column: Cells, known: Sequence[str] = ()) -> tuple[tuple[str, ...], np.ndarray]:
+    """The levels and each cell's position in them, or NaN. Spellings that differ in case are one level."""
+    texts, position = column.distinct()
+    counts = np.bincount(position, minlength=len(texts))
+    keys = [None if is_missing(text) else fold(text) for text in texts]
+    by_use = sorted(zip(counts.tolist(), texts, keys, strict=True))
+    spelling = {key: text for _, text, key in by_use if key} | {fold(level): level for level in known}
+    code = {key: k for k, key in enumerate(sorted({key for key in keys if key}))}
+    codes = np.array([code[key] if key else np.nan for key in keys], float)
+    return tuple(spelling[key] for key in code), codes[position]
+
+
+def as_text(column: Cells) -> np.ndarray:
+    """Each cell's level, or "" where it is missing."""
+    levels, codes = categories(column)
+    return np.array([*levels, ""], object)[np.nan_to_num(codes, nan=-1).astype(int)]
+
+
+def is_free_text(columns: Columns, name: str) -> bool:
+    """Ids, dates and comments: so many levels that few samples share one."""
+    levels = len(columns.levels.get(name, ()))
+    filled = np.count_nonzero(~np.isnan(columns.values[:, columns.position[name]])) if levels else 0
+    return levels >= max(MIN_FREE_TEXTS, filled / 2) or levels == len(columns.values) > 2
+
+
+def read_columns(frame: Frame, rows: np.ndarray, positions: Mapping[str, int], types: Types) -> Columns:
+    """The ``rows`` of the columns at ``positions``, under the names that it gives them."""
+    cells = frame.cells[np.ix_(rows, np.array(list(positions.values()), int))]
+    censored = np.zeros(cells.values.shape, np.int8)
+    levels = {}
+    has_words = cells.is_word.any(axis=0)
+    for j, name in enumerate(positions):
+        known = types.get(name)
+        if known is None and not has_words[j]:
+            continue
+        column = cells[:, j]
+        if known is None:
+            kinds, values, sides = _meanings(column)
+            if name in types or not _holds_categories(column, kinds):
+                if problem := _problem(kinds, values, settled=name in types):
+                    wrong, what, fix = problem
+                    first = np.flatnonzero(wrong)[rows[wrong].argmin()]
+                    raise InputError(
+                        f"{frame.path}: column {name!r} has {wrong.sum():,} {what} (first: "
+                        f"{column.text()[first][:60]!r}, {frame.place(rows[first])}).\n{fix}"
+                    )
+                cells.values[:, j], censored[:, j] = values, sides
+                continue
+        levels[name], cells.values[:, j] = categories(column, known or ())
+    return Columns(tuple(positions), cells.values, censored, levels)
+
+
+def side_by_side(parts: Sequence[Columns]) -> Columns:
+    filled = [part for part in parts if part.names] or parts[:1]
+    if len(filled) == 1:
+        return filled[0]
+    return Columns(
+        tuple(name for part in parts for name in part.names),
+        np.hstack([part.values for part in parts]),
+        np.hstack([part.censored for part in parts]),
+        {name: levels for part in parts for name, levels in part.levels.items()},
+    )
+
+
+def reordered(columns: Columns, names: Sequence[str]) -> Columns:
+    if tuple(names) == columns.names:
+        return columns
+    order = [columns.position[name] for name in names]
+    return replace(
+        columns, names=tuple(names), values=columns.values[:, order], censored=columns.censored[:, order]
+    )
+
+
+def _meanings(column: Cells) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each cell's kind, value and side of censoring."""
+    values, is_word = column.values.copy(), column.is_word.copy()
+    kinds, sides = np.where(np.isnan(values), Kind.MISSING, Kind.NUMBER), np.zeros(len(values), np.int8)
+    codes, position = np.unique(values[is_word], return_inverse=True)
+    meanings = np.array([column.vocabulary.meaning(int(code)) for code in codes.tolist()]).reshape(-1, 3)
+    kinds[is_word], values[is_word], sides[is_word] = meanings[position].T
+    return kinds, values, sides
+
+
+def _holds_categories(column: Cells, kinds: np.ndarray) -> bool:
+    """Whether words are the column's nature, as in stages 0, I and II, not accidents among numbers."""
+    is_word = kinds == Kind.WORD
+    if not is_word.any():
+        return False
+    words = column[is_word].distinct()[0]
+    numbers = column[np.isin(kinds, (Kind.NUMBER, Kind.PERCENTAGE, Kind.AMBIGUOUS))].distinct()[0]
+    if len(numbers) > 2 and {*numbers, *map(fold, words)} <= CHROMOSOMES:
+        return True
+    if len(words) > MAX_CODES and 2 * sum(bool(WITH_UNIT.fullmatch(word)) for word in words) > len(words):
+        return False
+    share = is_word.sum() / np.count_nonzero(kinds != Kind.MISSING)
+    if not numbers:  # "Detected" beside "Not detected", but not one word among printed limits
+        return share >= MIN_WORD_SHARE or not any(map(str.isdigit, "".join(column[~is_word].distinct()[0])))
+    whole = all(number.isdigit() for number in numbers)
+    return (share >= MIN_WORD_SHARE and len(words) >= max(2, len(numbers))) or (
+        share > 0.5 and whole and len(numbers) <= MAX_CODES
+    )
+
+
+def _problem(kinds: np.ndarray, values: np.ndarray, settled: bool) -> tuple[np.ndarray, str, str] | None:
+    """The cells that keep a column from being numbers, what is wrong with them, and the fix."""
+    if (wrong := kinds == Kind.AMBIGUOUS).any():
+        fix = 'Set decimal: "." or decimal: "," beside the file\'s path.'
+        return wrong, "cells whose mark may be for decimals or for thousands", fix
+    if (wrong := kinds == Kind.WORD).any():
+        fix = "Fix them, or list the words under 'missing' beside the file's path"
+        fix += "." if settled else ", or the column under data.ignore or data.categorical."
+        return wrong, "cell that is not a number" if wrong.sum() == 1 else "cells that are not numbers", fix
+    percent, bare = kinds == Kind.PERCENTAGE, (kinds == Kind.NUMBER) & (values != 0)
+    if percent.any() and bare.any():
+        fix = "Write the whole column one way: 5% is read as 0.05."
+        if percent.sum() < bare.sum():
+            return percent, "percentages among plain numbers", fix
+        return bare, "plain numbers among percentages", fix
+    return None

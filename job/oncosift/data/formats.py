@@ -1,0 +1,161 @@
+"""Delimited text and workbooks as rows of text."""
+
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import warnings
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from pathlib import PurePosixPath
+from typing import Any
+
+import pyarrow as pa
+
+from oncosift import storage
+from oncosift.data.names import Names, fold, listing
+from oncosift.data.settings import File
+from oncosift.errors import InputError
+
+Rows = Iterator[list[str]]
+
+HEAD_ROWS = 200
+"""How far down a header is looked for."""
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException)
+
+csv.field_size_limit(2**24)  # MaxQuant lists every spectrum of a protein in one cell
+
+
+def suffix(file: File) -> str:
+    return PurePosixPath(file.path).suffix.lower()
+
+
+def damaged(file: File, error: Exception) -> InputError:
+    return InputError(
+        f"{file.path} is damaged, or is not the {suffix(file)} file that its name says ({error}). "
+        "Export it again, or correct its name."
+    )
+
+
+def text_rows(file: File) -> tuple[Rows, str]:
+    """The rows, and what parts their cells."""
+    lines = _lines(file)
+    head = list(islice(lines, 50))
+    delimiter = {"tab": "\t", "space": " "}.get(file.delimiter or "", file.delimiter) or _delimiter(head)
+    return _split(file, chain(head, lines), delimiter), delimiter
+
+
+def _unzip(stream: io.BytesIO) -> Any:
+    archive = zipfile.ZipFile(stream)
+    members = [name for name in archive.namelist() if not name.startswith("__MACOSX") and name[-1] != "/"]
+    if len(members) != 1:
+        raise zipfile.BadZipFile(f"it must hold one table, not {listing(members)}")
+    return archive.open(members[0])
+
+
+DECOMPRESS: dict[str, Callable[[io.BytesIO], Any]] = {
+    ".gz": gzip.open,
+    ".bgz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zip": _unzip,
+    ".zst": lambda stream: pa.CompressedInputStream(stream, "zstd"),
+}
+
+
+def _lines(file: File) -> Iterator[str]:
+    stream = io.BytesIO(storage.read_input(file.path))
+    encoding = "utf-8-sig" if file.encoding == "utf-8" else file.encoding
+    try:
+        plain = DECOMPRESS[suffix(file)](stream) if suffix(file) in DECOMPRESS else stream
+        yield from io.TextIOWrapper(plain, encoding)
+    except UnicodeError:
+        raise InputError(
+            f"{file.path} is not {file.encoding.upper()} text. Save it as UTF-8, or set 'encoding' beside "
+            "its path: cp1252 for Excel's CSV, utf-16 for its Unicode text."
+        ) from None
+    except DAMAGE as error:
+        raise damaged(file, error) from None
+
+
+def _delimiter(lines: list[str]) -> str:
+    """Tabs if most rows have them, else the mark that gives the most rows one length."""
+
+    def lengths(delimiter: str) -> list[int]:
+        return [
+            len(row) for row in csv.reader((line[:200_000] for line in lines), delimiter=delimiter) if row
+        ]
+
+    def agreement(delimiter: str) -> int:
+        return max(Counter(length for length in lengths(delimiter) if length > 1).values(), default=0)
+
+    tabbed = [length > 1 for length in lengths("\t")]
+    if 2 * sum(tabbed) > len(tabbed):
+        return "\t"
+    return max("\t;,|", key=agreement)
+
+
+def _split(file: File, lines: Iterator[str], delimiter: str) -> Rows:
+    # The added line comes out as an empty row unless a quote is still open.
+    reader = csv.reader(chain(lines, ["\n"]), delimiter=delimiter, skipinitialspace=True)
+    row: list[str] = []
+    count = 0
+    try:
+        for row in reader:
+            count += 1
+            yield row
+    except csv.Error:
+        row, count = [""], count + 1
+    if row:
+        raise InputError(f"{file.path}: a quote opens in row {count} and never closes. Close or remove it.")
+
+
+def workbook_rows(file: File, key: str | None) -> Rows:
+    """The sheet that the spec names, or the only one with the column ``key``."""
+    import openpyxl  # takes 0.1 s
+
+    if suffix(file) in (".xls", ".ods", ".xlsb"):
+        raise InputError(f"{file.path}: {suffix(file)} workbooks are not read. Save it as .xlsx or CSV.")
+    stream = io.BytesIO(storage.read_input(file.path))
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+        yield from _sheet_rows(book[_sheet_name(file, book, key)])
+    except (*DAMAGE, KeyError, SyntaxError) as error:
+        raise damaged(file, error) from None
+
+
+def _sheet_name(file: File, book: Any, key: str | None) -> str:
+    if file.sheet:
+        if found := Names(book.sheetnames, file.path).find(file.sheet):
+            return found
+        raise InputError(
+            f"{file.path} has no sheet {file.sheet!r}. Set 'sheet' to: {listing(book.sheetnames)}."
+        )
+
+    def is_table(sheet: Any) -> bool:
+        rows = (row for row in islice(_sheet_rows(sheet), HEAD_ROWS) if sum(map(bool, row)) > 1)
+        return any(key is None or fold(key) in map(fold, row) for row in rows)
+
+    tables = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible" and is_table(sheet)]
+    if len(tables) > 1:
+        raise InputError(f"{file.path} has several tables: {listing(tables)}. Set 'sheet' beside its path.")
+    return (tables or book.sheetnames)[0]
+
+
+def _sheet_rows(sheet: Any) -> Rows:
+    sheet.reset_dimensions()  # some writers state them wrongly
+    for row in sheet.iter_rows():
+        yield [_shown(cell) for cell in row]
+
+
+def _shown(cell: Any) -> str:
+    if cell.value is None:
+        return ""
+    if type(cell.value) is int and set(cell.number_format) == {"0"}:
+        return str(cell.value).zfill(len(cell.number_format))  # 7 shown as 007
+    return str(cell.value)

@@ -1,0 +1,51 @@
+"""From a diagnosis column to cases and controls."""
+
+import re
+
+import numpy as np
+
+from oncosift.data.cells import Cells
+from oncosift.data.names import fold, listing
+from oncosift.data.numerals import is_missing
+from oncosift.errors import InputError, suggest
+from oncosift.settings import Label
+
+
+def _key(text: str) -> str:
+    """Equal for ``Cancer`` and ``cancer``, and for ``1`` and ``1.0``."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", fold(text))
+
+
+def diagnoses(column: Cells, label: Label) -> np.ndarray:
+    """Each sample's value in comparable form, or "". A word for missing counts if ``label`` lists it."""
+    listed = {_key(value) for value in (*label.positive, *label.negative)}
+    texts, position = column.distinct()
+    keys = ["" if is_missing(text) and _key(text) not in listed else _key(text) for text in texts]
+    return np.array(keys, str)[position]
+
+
+def classes(values: np.ndarray, label: Label) -> np.ndarray:
+    """1 for a case, 0 for a control, and -1 without a diagnosis or where the rule leaves it out."""
+    positive = np.isin(values, [_key(value) for value in label.positive])
+    negative = np.isin(values, [_key(value) for value in label.negative])
+    rest = -1 if label.positive and label.negative else 0 if label.positive else 1
+    return np.select([values == "", positive, negative], [-1, 1, 0], rest).astype(np.int8)
+
+
+def check_rule(label: Label, values: np.ndarray, external: np.ndarray, path: str) -> None:
+    """Refuse a rule that names a value which no sample has, or that leaves one class."""
+    seen = sorted(set(values.tolist()) - {""})
+    novel = sorted(set(external.tolist()) - {"", *seen})
+    holds = f"column {label.column!r} holds {listing(seen)}"
+    for value in (*label.positive, *label.negative):
+        if _key(value) not in (*seen, *novel):
+            raise InputError(f"{path}: no sample has the label {value!r}; {holds}.{suggest(value, seen)}")
+    for y, name in enumerate(("control", "case")):
+        if y not in classes(values, label):
+            raise InputError(f"{path}: no sample is a {name}; {holds}. Correct 'positive' or 'negative'.")
+        unlisted = set(novel) - {_key(value) for value in (*label.positive, *label.negative)}
+        if unlisted and y not in classes(external, label):
+            raise InputError(
+                f"The external cohort has no {name}, and labels that {path} lacks: {listing(novel)}. "
+                "List them under 'positive' or 'negative'."
+            )

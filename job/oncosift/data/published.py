@@ -1,0 +1,191 @@
+"""The cohorts of the AutoCancer and DEcancer papers: where they are, and how to make a study of each."""
+
+import hashlib
+import http.client
+import io
+import logging
+import urllib.error
+import urllib.request
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from oncosift import storage
+from oncosift.errors import InputError, ServiceError, suggest
+
+log = logging.getLogger(__name__)
+
+HOST = "https://raw.githubusercontent.com"
+AUTOCANCER = "ElaineLIU-920/AutoCancer/a4c88132ab3e751564907153ffda9ab8457fe77a"
+DECANCER = "Oxford-Cancer-Analytics/DEcancer-manuscript/a530741f478602d7e1f4c9a5e80b24df7aa0be56"
+TERMS = {
+    AUTOCANCER: "Its authors allow research use only and reserve all rights.",
+    DECANCER: "Its authors state no licence, so do not redistribute it.",
+}
+FOLD_SEED = 2027
+
+
+@dataclass(frozen=True)
+class Published:
+    """``files`` gives each file's SHA-256. Folds are dealt on the ``label`` of the table ``roster``."""
+
+    commit: str
+    folder: str
+    files: Mapping[str, str]
+    roster: str
+    id: str
+    label: str
+    folds: int = 5
+
+
+COHORTS = {
+    "nsclc": Published(
+        AUTOCANCER,
+        "dataset/NSCLC_cohort",
+        {
+            "x_1d_test.pkl": "fa542c91a1d6ea3bd7251648785286046c9c459b7d4ee900cb01bae443e3aa51",
+            "x_1d_train.pkl": "ffb042ad1bd3dc284182d320b84b7eed7a1a3a82ddafc8fd915fc6c9b5070a28",
+            "x_2d_test.pkl": "24fe65bb416ca0b3e65ddc91014f57ab34e1898c53fd22b157e854b08eaaa3ca",
+            "x_2d_train.pkl": "a650ccb1bd06b369023a1859971b4ba332bb69703338b42f91bb7287c04b1cab",
+        },
+        roster="discovery_samples.csv",
+        id="patientID",
+        label="label",
+    ),
+    "lucas": Published(
+        AUTOCANCER,
+        "dataset/LUCAS_cohort",
+        {
+            "frag_mutation_clinic.csv": "50fe70c6bf0b020eed1ed159350802c7f08fd6434a692ea81273967217d8c07c",
+        },
+        roster="frag_mutation_clinic.csv",
+        id="Patient",
+        label="Type",
+    ),
+    "pancancer": Published(
+        AUTOCANCER,
+        "dataset/pan-cancer_datast",
+        {
+            "pancancer_dataset.csv": "83b55ba9036a5799e475ee46086beabc6b466781eb449643bb83ae0446bc6303",
+        },
+        roster="pancancer_dataset.csv",
+        id="Patient",
+        label="label",
+        folds=10,
+    ),
+    "cancerseek": Published(
+        DECANCER,
+        "cancerseek_data",
+        {
+            "table4.csv": "2e0b9e87e0c4dfff489f9eed7444f7c881541bcea9b1d3700dd66fd3d1437979",
+            "table5.csv": "662770a05edb39f6a25626ba16b90739bb1d3d4e3a9b1e58cfbe4ea368e8311b",
+            "table6.csv": "172fdabb9d0fdf24d4ea99807fadc9e73698521978a80fbe925ce4e6da56dc3b",
+        },
+        roster="table6.csv",
+        id="Sample ID #",
+        label="Tumor type",
+    ),
+    "blume": Published(
+        DECANCER,
+        "perseus_imputation",
+        {
+            "DP-imputed_data.csv": "cb493ee023560fd8be949b913b8f29e6669c7c2250337fa381186a6440fe2d7a",
+            "SP003-imputed_data.csv": "8aec386dfe695d42d4cef6d8b35420b2adb72666f8bf0430f6df7b17e4ede9be",
+            "SP006-imputed_data.csv": "1a94762bc25d3266fd298d2c7531623f34f8c0daccc11da12efad67f64050e86",
+            "SP007-imputed_data.csv": "96968cdd738c2cd148fedffa0a2bb8bf4e54a487b29f9cf0e199d46f3b9a6034",
+            "SP333-imputed_data.csv": "6bc82768177b7b4b3a2ad565a4e9b898d092f5e5c7f319b7d79b7ae930c5068f",
+            "SP339-imputed_data.csv": "8aa1a8259da1895da28f824edbe54474651b2129340971ec11d1a6225cd6a008",
+        },
+        roster="SP339-imputed_data.csv",
+        id="patients",
+        label="classification",
+    ),
+}
+
+
+def fetch(name: str, out: Path, source: Path | None = None) -> Path:
+    """Write the cohort's files, folds and spec into ``out``, from ``source`` or the web. Returns the spec."""
+    if name not in COHORTS:
+        raise InputError(
+            f"Unknown cohort {name!r}.{suggest(name, COHORTS)} Choose from: {', '.join(COHORTS)}."
+        )
+    cohort = COHORTS[name]
+    files = {}
+    for file in cohort.files:
+        files[file] = _verified(name, file, out, source)
+        storage.write_output(str(out / file), files[file])
+    derived = _flatten_nsclc(files) if name == "nsclc" else {}
+    derived["folds.csv"] = _folds(cohort, (files | derived)[cohort.roster])
+    derived["spec.yaml"] = resources.files(__package__).joinpath("specs", f"{name}.yaml").read_bytes()
+    for file, content in derived.items():
+        if not (out / file).exists():
+            storage.write_output(str(out / file), content)
+        elif (out / file).read_bytes() != content:
+            log.warning("Kept your %s. Delete it and fetch again for the original.", out / file)
+    log.info("Fetched %s. %s", name, TERMS[cohort.commit])
+    return out / "spec.yaml"
+
+
+def _verified(name: str, file: str, out: Path, source: Path | None) -> bytes:
+    cohort = COHORTS[name]
+    if (out / file).is_file():
+        origin, fix = str(out / file), "Move it away and fetch again."
+    elif source:
+        folders = [name, ".", f"cohorts/{name}", cohort.folder]
+        found = [path for folder in folders if (path := source / folder / file).is_file()]
+        if not found:
+            raise InputError(
+                f"{source} does not hold {file}. Give --from the cohort's folder, its parent, or a checkout "
+                f"of github.com/{cohort.commit.rpartition('/')[0]}."
+            )
+        origin, fix = str(found[0]), f"Take it from commit {cohort.commit.rpartition('/')[2]}."
+    else:
+        origin, fix = f"{HOST}/{cohort.commit}/{cohort.folder}/{file}", "Use --from with a checkout."
+    content = _download(origin) if origin.startswith(HOST) else storage.read_input(origin)
+    if hashlib.sha256(content).hexdigest() != cohort.files[file]:
+        raise InputError(
+            f"{origin} is not the published file: its SHA-256 differs, so it was not opened. {fix}"
+        )
+    return content
+
+
+def _download(url: str) -> bytes:
+    log.info("Downloading %s", url)
+    try:
+        with urllib.request.urlopen(url, timeout=30) as response:
+            return response.read()
+    except (OSError, http.client.HTTPException) as error:
+        gone = isinstance(error, urllib.error.HTTPError) and error.code in (404, 410)
+        raise (InputError if gone else ServiceError)(
+            f"Could not download {url} ({error}). Without the network, give --from a folder that holds it."
+        ) from None
+
+
+def _flatten_nsclc(pickles: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The verified pickles as CSV: one-hot vectors become codes, and a gene's name replaces its vector."""
+    tables = {}
+    for part, split in ("discovery", "train"), ("external", "test"):
+        samples, variants = (pd.read_pickle(io.BytesIO(pickles[f"x_{d}_{split}.pkl"])) for d in ("1d", "2d"))
+        samples["stage_code"] = samples.pop("stage_label").map(np.argmax)
+        variants = variants.drop(columns="Gene")
+        for column in variants:
+            if np.ndim(variants[column].iloc[0]):
+                variants[column] = [f"c{np.argmax(vector)}" for vector in variants[column]]
+        for kind, table in ("samples", samples), ("variants", variants):
+            tables[f"{part}_{kind}.csv"] = table.to_csv(lineterminator="\n").encode()
+    return tables
+
+
+def _folds(cohort: Published, roster: bytes) -> bytes:
+    from sklearn.model_selection import StratifiedKFold  # takes a second to import
+
+    table = pd.read_csv(io.BytesIO(roster), usecols=[cohort.id, cohort.label], dtype=str)
+    folds = pd.DataFrame({"sample": table[cohort.id], "fold": 0})
+    splitter = StratifiedKFold(cohort.folds, shuffle=True, random_state=FOLD_SEED)
+    for fold, (_, held_out) in enumerate(splitter.split(table, table[cohort.label])):
+        folds.loc[held_out, "fold"] = fold
+    return folds.to_csv(index=False, lineterminator="\n").encode()

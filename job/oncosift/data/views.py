@@ -1,0 +1,53 @@
+"""Which columns an entry under ``methods`` models."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from oncosift.data.join import Joined
+from oncosift.data.names import listing
+from oncosift.data.settings import Data
+from oncosift.errors import InputError
+from oncosift.settings import Label
+
+
+@dataclass(frozen=True)
+class View:
+    """An entry's overrides of the ``data`` block. Its ``ignore`` adds to the block's."""
+
+    label: Label | None = None
+    features: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] = ()
+
+
+def role_columns(data: Data, views: Sequence[View]) -> list[str]:
+    """The columns that are never modelled: the id, every label, the person and the batch."""
+    labels = [view.label.column for view in views if view.label]
+    return [name for name in (data.id, data.label.column, *labels, data.group, data.batch) if name]
+
+
+def modelled(joined: Joined, data: Data, view: View, roles: Sequence[str]) -> tuple[set[str], set[str]]:
+    """The view's features, and those among them that only a glob chose."""
+    names = joined.names
+    own = view.features is not None
+    patterns = data.features if view.features is None else view.features
+    key = "a method's 'features'" if own else "data.features"
+    chosen, named = set(names.match(patterns, key)), set(names.exact(patterns))
+    ids = {file.id for file in (*data.tables, *data.sets)} | {data.id}
+
+    def ignored(patterns: Sequence[str], key: str) -> set[str]:
+        return set(names.match([each for each in patterns if each not in ids], key, spare_globs=True))
+
+    never, reserved = ignored(data.ignore, "data.ignore"), set(names.exact(roles))
+    if named & reserved:
+        raise InputError(
+            f"{key} names {listing(sorted(named & reserved))}, but a label, person or batch is never "
+            "modelled. Remove it there."
+        )
+    if own and named & never:
+        raise InputError(
+            f"{key} names {listing(sorted(named & never))}, which data.ignore keeps from every method. "
+            "Move it from data.ignore to the 'ignore' of the other methods."
+        )
+    on_request = {*joined.scalars.match(data.subgroups), *(n for t in joined.tables for n in t.remarks)}
+    features = chosen - reserved - never - ignored(view.ignore, "a method's 'ignore'") - (on_request - named)
+    return features, features - named
