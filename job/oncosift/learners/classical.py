@@ -9,6 +9,8 @@ from oncosift.learners import Model
 from oncosift.search.space import Params
 from oncosift.seeds import Seed
 
+LEAST_SAMPLES = 400
+
 
 def one_by_one(
     fit: Callable[[Labelled, Params, Seed], Model],
@@ -32,3 +34,9 @@ def capped(data: Labelled, most: int, seed: Seed) -> Labelled:
     controls, cases = (order[data.y[order] == label] for label in (0, 1))
     cases = cases[: max(most // 2, most - len(controls))]
     return data.take(np.sort(np.concatenate([controls[: most - len(cases)], cases])))
+
+
+def capped_rows(data: Labelled, most: int, seed: Seed) -> Labelled:
+    """Few enough samples that their sets hold about ``most`` rows, but at least LEAST_SAMPLES."""
+    rows = sum(len(tokens.x) for tokens in data.inputs.sets)
+    return data if rows <= most else capped(data, max(LEAST_SAMPLES, len(data) * most // rows), seed)

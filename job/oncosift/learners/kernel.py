@@ -25,7 +25,7 @@ BLOCK = 2048  # samples scored at once, which bounds the kernel matrix
 
 @dataclass(frozen=True)
 class Kernel:
-    """exp(−Σⱼ ratesⱼ |aⱼ − bⱼ|ᵖ): p is 2 for ``radial`` and 1 for ``laplace``, which is rougher, like trees."""
+    """exp(−Σⱼ ratesⱼ |aⱼ − bⱼ|ᵖ): p is 2 for ``radial``, and 1 for the rougher ``laplace``."""
 
     shape: str
     rates: np.ndarray

@@ -4,7 +4,7 @@ It minimises Σ log-loss + penalty × (l1_ratio × |w|₁ + (1 − l1_ratio) × 
 With ``relevance`` above 0, the columns that trees find useful are penalised less.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -75,7 +75,7 @@ def _descend(columns: np.ndarray, y: np.ndarray, l1: float, l2: float, weights: 
                 break
 
 
-def path(x: np.ndarray, y: np.ndarray, penalties: Sequence[float], l1_ratio: float) -> list[Linear]:
+def path(x: np.ndarray, y: np.ndarray, penalties: Iterable[float], l1_ratio: float) -> list[Linear]:
     """One model per penalty, each started from the last, so list the strongest first."""
     centre = x.mean(axis=0, dtype=float)
     columns = np.ones((x.shape[1] + 1, len(x)))
@@ -87,6 +87,11 @@ def path(x: np.ndarray, y: np.ndarray, penalties: Sequence[float], l1_ratio: flo
         _descend(columns, y.astype(float), penalty * l1_ratio, penalty * (1.0 - l1_ratio), weights)
         models.append(Linear(weights[:-1].copy(), float(weights[-1] - centre @ weights[:-1])))
     return models
+
+
+def zeroing_penalty(x: np.ndarray, y: np.ndarray, l1_ratio: float) -> float:
+    """The least penalty at which every weight is zero, where a path starts."""
+    return max(float(np.abs((y - y.mean()) @ x).max()), 1.0) / l1_ratio
 
 
 def _fit(training: Labelled, params: Params, seed: Seed) -> Linear:

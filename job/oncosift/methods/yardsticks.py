@@ -8,6 +8,7 @@ from oncosift.inputs import Inputs, Labelled
 from oncosift.learners import logistic
 from oncosift.methods import Context
 from oncosift.methods.detector import DECIMALS
+from oncosift.methods.ranking import association
 from oncosift.preprocess import Preprocessor
 from oncosift.seeds import Seed
 from oncosift.splits import k_fold
@@ -24,7 +25,7 @@ def yardsticks(train: Cohort, test: Cohort, context: Context) -> dict[str, np.nd
     seed = context.seed / "yardsticks"
     preprocessor = Preprocessor.fit(train, context.censored)
     data = preprocessor.labelled(train, seed).pooled()
-    strongest = _by_correlation(data.inputs.x, data.y)
+    strongest = np.argsort(-association(data.inputs.x, data.y), kind="stable")
     held = preprocessor.transform(test).pooled()
 
     marker = max(strongest[:MAX_MARKERS], key=lambda j: abs(auc(data.y, data.inputs.x[:, j]) - 0.5))
@@ -37,12 +38,6 @@ def yardsticks(train: Cohort, test: Cohort, context: Context) -> dict[str, np.nd
     }
 
 
-def _by_correlation(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    covariance = (y - y.mean()).astype(np.float32) @ x
-    variance = np.einsum("ij,ij->j", x, x) / len(x) - x.mean(axis=0) ** 2
-    return np.argsort(-(covariance**2) / np.maximum(variance, 1e-6), kind="stable")
-
-
 def _columns(inputs: Inputs, kept: np.ndarray) -> Inputs:
     return Inputs(inputs.x[:, kept], inputs.owner[kept], inputs.discrete[kept])
 
@@ -50,7 +45,7 @@ def _columns(inputs: Inputs, kept: np.ndarray) -> Inputs:
 def _elastic_net(data: Labelled, seed: Seed) -> logistic.Linear:
     """At the penalty with the best cross-validated likelihood."""
     x, y = data.inputs.x, data.y
-    penalties = PENALTIES * max(np.abs((y - y.mean()) @ x).max(), 1.0) / L1_RATIO
+    penalties = PENALTIES * logistic.zeroing_penalty(x, y, L1_RATIO)
     likelihood = np.zeros(len(penalties))
     for train, held in k_fold(y, data.groups, FOLDS, seed / "splits"):
         models = logistic.path(x[train], y[train], penalties * len(train) / len(y), L1_RATIO)

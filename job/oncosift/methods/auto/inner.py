@@ -1,0 +1,63 @@
+"""The search's inner cross-validation: Equation 6 with ROC-AUC as the performance, on repeated folds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from oncosift.inputs import Labelled
+from oncosift.learners.classical import capped, capped_rows
+from oncosift.methods import Context
+from oncosift.methods.auto.candidates import Candidates
+from oncosift.methods.ranking import Ranker
+from oncosift.methods.recipe import CrossValidation
+from oncosift.search.journal import Record
+from oncosift.search.problem import Budget, Outcome, Point, Problem
+from oncosift.search.run import search
+from oncosift.seeds import Seed
+from oncosift.splits import k_fold
+from oncosift.stats.auc import auc
+
+FOLDS = 5
+# With fewer samples than this in a class, the luck of one split is as large as the gaps between trials.
+REPEAT_BELOW = 250
+# The search sees at most this much; the locked model is fitted on everything.
+MAX_SAMPLES, MAX_SET_ROWS = 2500, 100_000
+FIRST_STAGE = 2
+DECIMALS = 5
+
+
+class InnerSearch:
+    """A trial's record keeps its scores of the held rows, so that trials can be blended without refitting."""
+
+    def __init__(self, data: Labelled, candidates: Candidates, ranker: Ranker, context: Context):
+        self.candidates, self.context = candidates, context
+        seed = context.seed / "inner"
+        data = capped_rows(capped(data, MAX_SAMPLES, seed), MAX_SET_ROWS, seed)
+        repeats = range(2 if np.bincount(data.y).min() < REPEAT_BELOW else 1)
+        splits = [split for r in repeats for split in k_fold(data.y, data.groups, FOLDS, seed / "splits" / r)]
+        # A person with samples of both classes can leave a fold with one class, which has no AUC.
+        splits = [split for split in splits if len(set(data.y[split[1]])) == 2] or splits
+        self.folds = CrossValidation(data, splits, ranker, seed, context.device)
+        self.labels = [self.folds.labels(k) for k in range(len(splits))]
+
+    def run(self, budget: Budget, starts: Sequence[Point], marker_cost: float) -> Outcome:
+        stages = np.split(np.arange(len(self.labels)), [FIRST_STAGE, FOLDS])
+        problem = Problem(
+            self.candidates.space,
+            self._evaluate,
+            stages=[stage.tolist() for stage in stages if len(stage)],
+            penalty=lambda point: marker_cost * self.candidates.size(point),
+            starts=starts,
+            conditions=self.candidates.conditions,
+        )
+        return search(problem, budget, self.context.seed / "search", self.context.journal)
+
+    def _evaluate(
+        self, points: Sequence[Point], seeds: Sequence[Seed], folds: Sequence[int]
+    ) -> list[list[Record]]:
+        def judged(fold: int, scores: np.ndarray) -> Record:
+            loss = -np.nan_to_num(auc(self.labels[fold], scores), nan=0.5)
+            return {"loss": float(loss), "scores": scores.round(DECIMALS).tolist()}
+
+        recipes = [self.candidates.recipe(point) for point in points]
+        return [list(map(judged, folds, each)) for each in self.folds.scores_together(recipes, seeds, folds)]
