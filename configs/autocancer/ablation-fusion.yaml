@@ -1,0 +1,27 @@
+# The paper's Figure 4B: the transformer against arithmetic on the two modalities' embeddings.
+# First, from the repository's root: oncosift fetch nsclc
+name: autocancer-ablation-fusion
+output: ../../studies/autocancer-ablation-fusion
+data:
+  id: patientID
+  label: {column: label, positive: [1]}
+  tables:
+    - path: ../../cohorts/nsclc/discovery_samples.csv
+  sets:
+    - {path: ../../cohorts/nsclc/discovery_variants.csv, item: gene}
+  # The paper's model reads has_matched_tumor, which no screening test can know.
+  ignore: [split_info, Histology label, has_matched_tumor, tumor_adjudicated]
+  subgroups: [stage_code]
+  demographics: [Sex, Age (years), Smoker]
+external:
+  tables:
+    - path: ../../cohorts/nsclc/external_samples.csv
+  sets:
+    - {path: ../../cohorts/nsclc/external_variants.csv, item: gene}
+validation:
+  folds_file: ../../cohorts/nsclc/folds.csv
+methods:
+  transformer: {kind: autocancer, fusion: transformer}
+  add: {kind: autocancer, fusion: add}
+  subtract: {kind: autocancer, fusion: subtract}
+  dot: {kind: autocancer, fusion: dot}
