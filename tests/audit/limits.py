@@ -1,8 +1,13 @@
-"""Pure noise, censored at limits that depend on the class."""
+"""Pure noise, censored at limits that depend on the class, and what a forest makes of a cohort."""
 
 import numpy as np
 
 from oncosift.cohort import ABOVE, BELOW, Cohort, Columns
+from oncosift.learners.forest import fit_forest
+from oncosift.preprocess import Preprocessor
+from oncosift.seeds import Seed
+from oncosift.splits import k_fold
+from oncosift.stats.auc import auc
 
 # Each gives the lower and upper limits from the (n, columns) labels.
 DESIGNS = {
@@ -12,9 +17,12 @@ DESIGNS = {
     "in one class only": lambda y, rng: (0.7 * y, np.inf),
     "upper": lambda y, rng: (0, 2 + 2 * y),
     "both sides": lambda y, rng: (0.4 + 0.3 * y, 4 - 2 * y),
-    "by plate": lambda y, rng: (rng.uniform(0.3, 1, (8, y.shape[1]))[2 * rng.integers(4, size=len(y)) + y[:, 0]], np.inf),
+    "by plate": lambda y, rng: (
+        rng.uniform(0.3, 1, (8, y.shape[1]))[np.arange(len(y)) % 4 * 2 + y[:, 0]],
+        np.inf,
+    ),
     "by sample": lambda y, rng: (rng.uniform(0.2, 0.6, y.shape) * (1 + y), np.inf),
-}  # fmt: skip
+}
 
 
 def censored_noise(design, printed=True, seed=0, n=400, width=20):
@@ -25,3 +33,12 @@ def censored_noise(design, printed=True, seed=0, n=400, width=20):
     flags = np.select([values < low, values > high], [BELOW, ABOVE]).astype(np.int8)
     values = np.clip(values, low, high) if printed else np.where(flags, np.nan, values)
     return Cohort.of(Columns(tuple(f"p{j}" for j in range(width)), values, flags), y)
+
+
+def forest_auc(cohort, censored):
+    aucs = []
+    for train, held in k_fold(cohort.y, cohort.groups, 3, Seed(0)):
+        rules = Preprocessor.fit(cohort.take(train), censored)
+        forest, _ = fit_forest(rules.labelled(cohort.take(train), Seed(0)), Seed(1))
+        aucs.append(auc(cohort.y[held], forest.score(rules.transform(cohort.take(held)))))
+    return np.mean(aucs)

@@ -3,21 +3,7 @@
 import numpy as np
 import pytest
 
-from oncosift.learners.forest import fit_forest
-from oncosift.preprocess import Preprocessor
-from oncosift.seeds import Seed
-from oncosift.splits import k_fold
-from oncosift.stats.auc import auc
-from tests.audit.limits import DESIGNS, censored_noise
-
-
-def forest_auc(cohort, censored):
-    aucs = []
-    for train, held in k_fold(cohort.y, cohort.groups, 3, Seed(0)):
-        rules = Preprocessor.fit(cohort.take(train), censored)
-        forest, _ = fit_forest(rules.labelled(cohort.take(train), Seed(0)), Seed(1))
-        aucs.append(auc(cohort.y[held], forest.score(rules.transform(cohort.take(held)))))
-    return np.mean(aucs)
+from tests.audit.limits import DESIGNS, censored_noise, forest_auc
 
 
 @pytest.mark.parametrize(

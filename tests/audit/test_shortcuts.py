@@ -38,7 +38,7 @@ def test_a_tiny_cohort_is_audited(n):
 def test_a_value_of_one_class():
     finding = only(with_column(COHORT, share_of(CASE, 0.2)), "one-class-value")
     assert finding.auc == pytest.approx(0.6)
-    assert "'x' is 1 in 20 of 100 cases and in no control" in finding.message
+    assert "'x' is 1 in 20 of 100 cases and no control" in finding.message
 
 
 def test_gaps_filled_with_a_class_mean_stand_out_but_a_rounded_markers_tail_does_not():

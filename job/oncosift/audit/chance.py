@@ -51,8 +51,8 @@ def level_chance(levels: np.ndarray, y: np.ndarray) -> float:
 
     Each level is set against all the larger ones, which makes the comparisons independent.
     """
-    code = np.unique(levels, return_inverse=True)[1]
-    sizes = np.bincount(code)
+    distinct, sizes = np.unique(levels, return_counts=True)
+    code = distinct.searchsorted(levels)
     order = np.argsort(-sizes, kind="stable")
     drawn, hits = sizes[order], np.bincount(code, y)[order]
     tested = (drawn > 1) & (np.arange(len(drawn)) > 0)
@@ -74,9 +74,14 @@ def normal_chance(shift: float, variance: float) -> float:
     return float(2 * ndtr(-abs(shift) / np.sqrt(variance))) if variance else 1.0
 
 
+def has_few_values(values: np.ndarray, most: int) -> bool:
+    # A continuous column shows itself in its first rows, which spares the sort.
+    return len(set(values[: 3 * most].tolist())) <= most and len(np.unique(values)) <= most
+
+
 def value_chance(values: np.ndarray, y: np.ndarray, categorical: bool) -> float:
     """Whether a column differs between the classes: by its levels or two values, else by Mann and Whitney."""
     known = ~np.isnan(values)
-    if categorical or len(np.unique(values[known])) <= 2:
+    if categorical or has_few_values(values[known], 2):
         return level_chance(values[known], y[known]) if known.any() else 1.0
     return normal_chance(*rank_shift(values, y))

@@ -20,7 +20,7 @@ ADVICE = {
 def printed_limits(cohort: Cohort, people: People, declared: Declared) -> list[Finding]:
     chances, places = {}, {}
     for block, owners, rows in first_rows(cohort, people):
-        for j in np.flatnonzero(block.censored.any(axis=0)):
+        for j in np.flatnonzero(block.censored.any(axis=0)).tolist():
             cells = block.values[rows, j], block.censored[rows, j], people.y[owners]
             tests = [
                 p for test in (_printed, _unprinted) for side in (BELOW, ABOVE) for p in test(*cells, side)
@@ -80,7 +80,7 @@ def _unprinted(values: np.ndarray, flags: np.ndarray, y: np.ndarray, side: int) 
     late = int(np.argmax(starts))
     gap = np.count_nonzero(depth < starts[late])
     beyond = depth > starts[late]
-    after = depth[beyond] <= np.sort(depth)[min(gap + NEIGHBOURS, len(depth) - 1)]
+    after = depth[beyond] <= np.sort(depth)[gap : gap + NEIGHBOURS + 1].max()
     flanks = [y[flags == side] == late, classes[beyond][after] == late]
     # Where the other class all but ends in the gap, the marker is simply high in some and absent in the rest.
     overlap = np.count_nonzero(classes[beyond] != late)

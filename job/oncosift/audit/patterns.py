@@ -13,6 +13,8 @@ from oncosift.cohort import Cohort
 
 FILLED = np.inf
 """Stands for any value at all."""
+SPIKE = 4
+"""How many times commoner than its neighbours a value must be to stand out of a continuous column."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,13 @@ class Pattern:
 
     def describe(self, people: People) -> str:
         if self.value == FILLED:
-            state = "filled in"
+            state = "filled in for"
         else:
-            state = repr(self.feature.levels[int(self.value)]) if self.feature.levels else f"{self.value:g}"
+            levels = self.feature.levels
+            state = f"{levels[int(self.value)]!r} in" if levels else f"{self.value:g} in"
         return (
-            f"{self.feature.name!r} is {state} in {self.carriers:,} of {people.sizes[self.label]:,} "
-            f"{CLASSES[self.label]} and in no {CLASSES[1 - self.label].removesuffix('s')}"
+            f"{self.feature.name!r} is {state} {self.carriers:,} of {people.sizes[self.label]:,} "
+            f"{CLASSES[self.label]} and no {CLASSES[1 - self.label].removesuffix('s')}"
         )
 
 
@@ -47,18 +50,20 @@ def exempt(cohort: Cohort, declared: Declared) -> set[str]:
 
 
 def one_class_patterns(
-    candidates: Iterable[Feature], people: People, share: float, alpha: float
+    candidates: Iterable[Feature], people: People, share: float, alpha: float, spikes_only: bool = False
 ) -> dict[str, list[Pattern]]:
     """By column, widest first: the patterns that cover ``share`` of a class and that chance does not explain.
 
     A pattern stands if fewer than ``alpha`` as unlikely are expected among all the values tried. Summing the
     attainable chances is Bonferroni's bound for discrete tests: a value too rare to matter costs nothing.
+    ``spikes_only`` spares the ordinary repeats of a rounded number, whose tail one class has to itself.
     """
     sizes = people.sizes
     needed = np.maximum(np.ceil(share * sizes - 1e-9), 2).astype(int)
     patterns, attainable = [], [np.empty(0)]
     for feature in candidates:
-        values, rows, carriers = _tally(feature, len(people.y), needed.min())
+        values = _repeated(feature, needed.min(), spikes_only)
+        values, rows, carriers = _tally(feature, values, len(people.y))
         if not len(values):
             continue
         chances = all_in_class(carriers.sum(axis=1), sizes)
@@ -79,12 +84,19 @@ def one_class_patterns(
     return {name: sorted(each, key=lambda p: -p.carriers / sizes[p.label]) for name, each in found.items()}
 
 
-def _tally(feature: Feature, people: int, least: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The values on at least ``least`` rows, and for each its (values, 2) rows and people by class."""
+def _repeated(feature: Feature, least: int, spikes_only: bool) -> np.ndarray:
+    """The values on at least ``least`` rows."""
+    values, counts = np.unique(feature.values[feature.measured], return_counts=True)
+    frequent = counts >= least
+    if spikes_only and frequent.any() and not feature.is_coded():
+        beside = np.pad(counts, 1)
+        frequent &= counts >= SPIKE * np.maximum(np.maximum(beside[:-2], beside[2:]), np.median(counts))
+    return values[frequent]
+
+
+def _tally(feature: Feature, values: np.ndarray, people: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The values, with FILLED where it can tell anything, and for each its rows and its people by class."""
     measured, filled = feature.measured, feature.filled
-    ordered = np.sort(feature.values[measured])
-    later = ordered[least - 1 :]
-    values = np.unique(later[later == ordered[: len(later)]])
     rows = np.flatnonzero(measured & np.isin(feature.values, values)) if len(values) else np.empty(0, int)
     code = values.searchsorted(feature.values[rows])
     if feature.in_set or not filled.all():

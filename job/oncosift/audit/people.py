@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from oncosift.audit.chance import has_few_values
 from oncosift.cohort import Cohort, Columns
 
 FEW_VALUES = 10
@@ -46,16 +48,16 @@ class Feature:
     y: np.ndarray
     in_set: bool
 
-    @property
+    @cached_property
     def filled(self) -> np.ndarray:
         return ~np.isnan(self.values) | (self.censored != 0)
 
-    @property
+    @cached_property
     def measured(self) -> np.ndarray:
         return ~np.isnan(self.values) & (self.censored == 0)
 
     def is_coded(self) -> bool:
-        return self.levels is not None or len(np.unique(self.values[self.measured])) <= FEW_VALUES
+        return self.levels is not None or has_few_values(self.values[self.measured], FEW_VALUES)
 
 
 def features(cohort: Cohort, people: People, skip: Collection[str] = ()) -> Iterator[Feature]:

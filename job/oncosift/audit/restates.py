@@ -57,7 +57,7 @@ def _copy_of_label(feature: Feature, people: People, tried: int) -> np.ndarray |
     """Each person's value as a code, if the column's values tell the class of everyone who has one."""
     measured = feature.measured
     values, y, person = feature.values[measured], feature.y[measured], feature.person[measured]
-    controls, cases = values[y == 0], values[y == 1]
+    controls, cases = values.compress(y == 0), values.compress(y == 1)
     if min(len(controls), len(cases)) < 2:
         return None
     marks = np.full(len(people.y), -1.0)

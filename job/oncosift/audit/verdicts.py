@@ -7,7 +7,7 @@ import numpy as np
 from oncosift.audit.alone import auc_alone, by_level
 from oncosift.audit.chance import beyond_chance, level_chance
 from oncosift.audit.finding import Finding, listed
-from oncosift.audit.people import FEW_VALUES, Feature, People, features
+from oncosift.audit.people import Feature, People, features
 from oncosift.cohort import Cohort
 from oncosift.stats.auc import auc
 
@@ -49,7 +49,7 @@ def _scores_behind(verdict: np.ndarray, cohort: Cohort, people: People) -> list[
 
     def decides(score: Feature) -> bool:
         known = score.measured & ~np.isnan(verdict)
-        if known.mean() < 0.5 or len(np.unique(score.values[known])) <= FEW_VALUES:
+        if known.mean() < 0.5 or score.is_coded():
             return False
         return abs(auc(verdict[known] == values[1], score.values[known]) - 0.5) > 0.4999
 
