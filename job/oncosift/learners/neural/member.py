@@ -26,7 +26,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Member:
-    """``floats`` is about how many numbers it adds to a stack."""
+    """``floats`` is about how many numbers it touches in a step."""
 
     seed: Seed
     layout: Layout
@@ -57,5 +57,5 @@ class Member:
         learning = deal(learn, int(network.params["batch_size"]))
         layout = network.layout(inputs)
         # Weights, their average, its best epoch, gradients and Adam's two moments.
-        held = 6 * sum(rows * columns for rows, columns, _ in layout.values()) + inputs.x.size
+        held = 6 * sum(rows * columns for rows, columns, _ in layout.values())
         return cls(seed, layout, learning, deal(stop, len(y)), held + floats[learn].sum() // len(learning))

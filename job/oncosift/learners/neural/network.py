@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -67,16 +66,15 @@ class NeuralModel:
     network: Network
     weights: Arrays
 
-    @cached_property
     def tensors(self) -> Tensors:
         """A stack of one."""
         return {name: torch.from_numpy(array.astype(float))[None] for name, array in self.weights.items()}
 
     def score(self, inputs: Inputs) -> np.ndarray:
         inputs = self.network.view(inputs)
-        logits = np.empty(len(inputs))
+        logits, tensors = np.empty(len(inputs)), self.tensors()
         for rows, batch in self.batches(inputs, self.network.floats(inputs)):
-            logits[rows] = self.network.logits(self.tensors, batch).numpy().ravel()
+            logits[rows] = self.network.logits(tensors, batch).numpy().ravel()
         return expit(logits)
 
     def batches(self, inputs: Inputs, floats: np.ndarray) -> Iterator[tuple[np.ndarray, Any]]:

@@ -16,12 +16,14 @@ from oncosift.inputs import Inputs
 from oncosift.learners.neural.sparse import SparseMap
 
 BUCKET_RATIO = 1.5
+# CUDA's attention kernels give each sample a place on a grid axis that ends at 65,535.
+BUCKET_SAMPLES = 2**15
 
 
 def counts(inputs: Inputs) -> np.ndarray:
     """(M, n): how many tokens each sample has in each modality."""
     table = [np.full(len(inputs), len(np.unique(inputs.owner)))] if len(inputs.owner) else []
-    return np.array([*table, *(np.diff(each.offsets) for each in inputs.sets)], int).reshape(-1, len(inputs))
+    return np.array([*table, *(np.diff(each.offsets) for each in inputs.sets)], int)
 
 
 def vocabulary(inputs: Inputs) -> int:
@@ -106,6 +108,7 @@ def _buckets(sample: np.ndarray, device: str, dtype: torch.dtype) -> tuple[list[
     lengths = np.bincount(sample)
     filled = np.flatnonzero(lengths)
     grade = np.floor(np.log(lengths[filled] / lengths[filled].min()) / np.log(BUCKET_RATIO))
+    grade += (grade.max() + 1) * (np.arange(len(filled)) // BUCKET_SAMPLES)
     buckets, first_slot, slots = [], np.zeros_like(lengths), 0
     for each in np.unique(grade):
         samples = filled[grade == each]

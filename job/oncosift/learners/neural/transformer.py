@@ -3,7 +3,7 @@
 The paper's ablation is here too: it replaces the encoder by arithmetic on the modalities' pooled tokens.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import reduce
 
 import numpy as np
@@ -19,13 +19,25 @@ from oncosift.learners.neural.tokens import Bucket, TokenBatch, counts, vocabula
 from oncosift.learners.neural.weights import Arrays, Layout, Matrix, Tensors
 from oncosift.search.space import Choice, Integer, Params, Real
 
-FUSIONS = {"transformer": torch.add, "add": torch.add, "subtract": torch.sub, "dot": torch.mul}
 EMBEDDING_SCALE, BRANCH_GAIN = 0.1, 0.05
 # A layer sums many inputs and so moves faster under Adam; without this it would drown the tokens.
-EMBEDDING_GAIN = 16.0
+EMBEDDING_GAIN = 48.0
 
 Attending = tuple[Tensor, Tensor, Tensor, Tensor | None]
 """A bucket's queries, keys and values, each (samples, H, length, head size), and its mask."""
+
+
+def _product(a: Tensor, b: Tensor) -> Tensor:
+    """Element by element. An empty set pools to zeros, which must not erase the other side."""
+    return (a + (a == 0)) * (b + (b == 0))
+
+
+FUSIONS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+    "transformer": torch.add,
+    "add": torch.add,
+    "subtract": torch.sub,
+    "dot": _product,
+}
 
 
 class Transformer(Network):
@@ -71,7 +83,7 @@ class Transformer(Network):
 
         x = batch.embed(EMBEDDING_GAIN * weights["embedding"].flatten(0, 1)).unflatten(0, (members, -1))
         if not self.layers:
-            x = dropout(pool(x))
+            x = pool(x)
         for layer in range(self.layers):
             qkv = batch.regroup(_norm(x).bmm(weights[f"qkv{layer}"]).flatten(0, 1))
             if seen is not None:
@@ -104,11 +116,11 @@ class AttentiveModel(NeuralModel):
 
         The tokens are the scalar features by ascending owner, then each set's rows in order.
         """
-        network = self.network
+        network, tensors = self.network, self.tensors()
         lengths = counts(inputs).sum(0)
         for rows, batch in self.batches(inputs, network.floats(inputs) + network.heads * lengths**2):
             seen: list[Tensor] = []
-            network.encode(self.tensors, batch, seen=seen)
+            network.encode(tensors, batch, seen=seen)
             maps = {}
             for bucket, *layers in zip(
                 batch.buckets, *(network.by_bucket(qkv, batch.buckets) for qkv in seen), strict=True
