@@ -19,9 +19,9 @@ def fetch(cohort: str, source: Path | None, out: Path | None) -> None:
 
     COHORT is nsclc, lucas, pancancer, cancerseek or blume. Prints the spec's path.
     """
-    from oncosift.data import published
+    from oncosift.data import fetch as fetching
 
-    click.echo(published.fetch(cohort, out or Path("cohorts", cohort), source))
+    click.echo(fetching.fetch(cohort, out or Path("cohorts", cohort), source))
 
 
 @click.command()
@@ -33,12 +33,17 @@ def fetch(cohort: str, source: Path | None, out: Path | None) -> None:
     show_default=True,
     help="The spec.",
 )
-def init(tables: tuple[str, ...], out: Path) -> None:
+@click.option("--id", "id_column", metavar="COLUMN", help="The column that names the sample.")
+@click.option("--label", metavar="COLUMN", help="The column that holds the diagnosis.")
+@click.option("--sheet", help="The sheet to read in workbooks.")
+@click.option("--encoding", default="utf-8", show_default=True, help="The encoding of text files.")
+def init(tables: tuple[str, ...], out: Path, **hints: str) -> None:
     """Write a commented starting spec for your own files.
 
     Proposes the id, the label and the columns to set aside. Prints the spec's path.
     """
+    from oncosift.data.guess import Hints
     from oncosift.data.starter import write_starter
 
-    write_starter(tables, out)
+    write_starter(tables, out, Hints(**hints))
     click.echo(out)

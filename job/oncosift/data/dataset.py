@@ -13,11 +13,10 @@ from oncosift.data import labels
 from oncosift.data.cells import Cells
 from oncosift.data.columns import Types, as_text, is_free_text
 from oncosift.data.folds import read_folds
-from oncosift.data.join import Joined, in_canonical_order
+from oncosift.data.join import Joined, in_canonical_order, join_files
 from oncosift.data.names import Names, fold
 from oncosift.data.schema import Schema
 from oncosift.data.settings import Data, Files
-from oncosift.data.shapes import read_frame
 from oncosift.data.views import View, modelled, role_columns
 from oncosift.errors import InputError
 from oncosift.settings import Label
@@ -57,7 +56,8 @@ class Dataset:
     subgroups: tuple[str, ...]
     keep: tuple[str, ...]
     flow: dict[str, Any]
-    _views: Mapping[View, tuple[Label, Collection[str]]]
+    _label: Label
+    _features: Mapping[View, Collection[str]]
     _training: _Samples
     _external: _Samples | None
     _origins: Mapping[str, str]
@@ -71,13 +71,16 @@ class Dataset:
         return self._external.notes if self._external else None
 
     def cohort(self, view: View) -> Cohort:
-        return self._training.view(*self._views[view], keep_unlabelled=False)
+        return self._training.view(*self._resolve(view), keep_unlabelled=False)
 
     def external(self, view: View) -> Cohort | None:
-        return self._external.view(*self._views[view], keep_unlabelled=True) if self._external else None
+        return self._external.view(*self._resolve(view), keep_unlabelled=True) if self._external else None
 
     def origin(self, column: str) -> str:
         return self._origins[column]
+
+    def _resolve(self, view: View) -> tuple[Label, Collection[str]]:
+        return view.label or self._label, self._features[replace(view, label=None)]
 
 
 def read_dataset(
@@ -86,9 +89,11 @@ def read_dataset(
     """Only the columns that one of ``views`` models have to be readable."""
     roles = role_columns(data, views)
     rules = list(dict.fromkeys([data.label, *(view.label for view in views if view.label)]))
-    joined = _join(data, data.id, roles)
+    joined = join_files(data, data.id, roles)
     noted = _noted_columns(joined, data, rules, stratify)
     everyone = np.sort(joined.ids)
+    for rule in rules:
+        joined.check_copies(noted[rule.column], everyone)
     labelled = labels.diagnoses(joined.column(noted[data.label.column], everyone), data.label) != ""
     ids = everyone[labelled]
 
@@ -103,18 +108,17 @@ def read_dataset(
     cohort = _with_features(training.cohort, joined, ids, features, types, items)
     free_text = {name for name in cohort.table.levels if is_free_text(cohort.table, name)}
     resolved = {
-        view: (view.label or data.label, names - (free_text & by_glob))
-        for view, (names, by_glob) in chosen.items()
+        replace(view, label=None): names - (free_text & by_glob) for view, (names, by_glob) in chosen.items()
     }
-    if not all(names for _, names in resolved.values()):
+    if not all(resolved.values()):
         raise InputError(f"{joined.names.place}: no column is left to model. Check 'features' and 'ignore'.")
-    used = set().union(*(names for _, names in resolved.values()))
+    used = set().union(*resolved.values())
     training = replace(training, cohort=cohort)
 
     flow = _flow(joined, training, data.label) | {"columns_set_aside": sorted(features - used)}
     outside = None
     if external:
-        other = _join(external, data.id, roles)
+        other = join_files(external, data.id, roles)
         outside = _samples(other, np.sort(other.ids), rules, noted, data.group, stratify)
         outside = replace(outside, cohort=Schema.of(cohort, used).fill(outside.cohort, other))
         flow["external"] = _flow(other, outside, data.label)
@@ -129,18 +133,12 @@ def read_dataset(
         subgroups=tuple(joined.scalars.match(data.subgroups)),
         keep=tuple(joined.names.match(data.keep, "data.keep", spare_globs=True)),
         flow=flow,
-        _views=resolved,
+        _label=data.label,
+        _features=resolved,
         _training=training,
         _external=outside,
         _origins={name: joined.frames[joined.file_of(name)].path for name in joined.names.all},
     )
-
-
-def _join(files: Files, id_column: str, roles: Sequence[str]) -> Joined:
-    tables, sets = (
-        [read_frame(file, id_column, roles) for file in each] for each in (files.tables, files.sets)
-    )
-    return Joined(tables, sets)
 
 
 def _noted_columns(

@@ -1,12 +1,14 @@
 """The table inside a file: its header and body, without titles, footnotes and empty rows."""
 
+import logging
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -18,6 +20,8 @@ from oncosift.data.names import Names, clean, fold
 from oncosift.data.numerals import Notation, number_text
 from oncosift.data.settings import File
 from oncosift.errors import InputError
+
+log = logging.getLogger(__name__)
 
 BLOCK_CELLS = 250_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
@@ -147,11 +151,18 @@ def _is_body(grid: Grid, key_column: int) -> np.ndarray:
     words = np.array([len(key.split()) for key in keys])[key_of_row]
     marked = np.array([key.startswith(tuple("*#†‡§(")) for key in keys])[key_of_row]
     repeats = np.array([key == grid.header[key_column] != "" for key in keys])[key_of_row]
-    full = count >= max(np.median(count[count > 0]), min(2, count.max()))
+    usual = np.median(count[count > 0])
+    full = count >= max(usual, min(2, count.max()))
     ordinary = full & has_numbers if (full & has_numbers).any() else full
-    prose = (words > words[ordinary].max()) | (marked & ~marked[ordinary].any())
+    # A note is a sentence where an id should be; its commas may have spread it over a few cells.
+    spare_words = words - words[ordinary].max()
+    prose = (spare_words > 0) | (marked & ~marked[ordinary].any())
+    wordy = (spare_words > 2) & (marked | ~has_numbers)
     nameless = (words == 0) & ((count <= 1) | (~has_numbers & has_numbers.any()))
-    return ~(repeats | nameless | (prose & ~has_numbers & ~full) | (marked & prose))
+    body = ~(repeats | nameless | wordy | (prose & ~has_numbers & (count <= max(1, usual / 2))))
+    if (notes := grid.rows[~body & (count > 0)]).size:
+        log.info("%s: skipped %d rows of notes, from row %d.", grid.path, len(notes), notes[0])
+    return body
 
 
 def _check_lengths(grid: Grid, lengths: np.ndarray, delimiter: str) -> None:
@@ -186,19 +197,28 @@ def _read_parquet(file: File, key: str | None, verbatim: Collection[str], sample
         raise formats.damaged(file, error) from None
     del source, content
     key_column, as_text = _text_columns(file, header, key, verbatim)
-    cells = Cells.empty(
-        len(header), count, Vocabulary(Notation.of(_texts([]), "", file.decimal))
-    ).transposed()
-    for j, column in enumerate(table.columns):
-        if not as_text[j] and (pa.types.is_floating(column.type) or pa.types.is_integer(column.type)):
-            cells.values[:, j] = column.to_numpy()
-            if not np.isinf(cells.values[:, j]).any():
-                continue
-        cells[:, j : j + 1] = cells.vocabulary.encode(_texts(column.to_pylist()), as_text[j : j + 1])
-    grid = Grid(file.path, header, cells, np.arange(count) + 1)
+    columns = (column.to_pandas() for column in table.columns)
+    grid = Grid(file.path, header, _typed_cells(columns, count, as_text, file.decimal), np.arange(count) + 1)
     return grid.take(_is_body(grid, key_column))
 
 
-def _texts(values: list[object]) -> pa.Array:
-    texts = [number_text(v) if isinstance(v, float) else "" if v is None else str(v).strip() for v in values]
-    return pa.array(texts, pa.string())
+def grid_of(file: File, table: pd.DataFrame, key: str) -> Grid:
+    """A data frame under the rules for files, but with every row kept."""
+    header = [clean(str(name)) for name in table.columns]
+    _, as_text = _text_columns(file, header, key, ())
+    cells = _typed_cells((column for _, column in table.items()), len(table), as_text, file.decimal)
+    return Grid(file.path, header, cells, np.arange(len(table)) + 1)
+
+
+def _typed_cells(columns: Iterable[pd.Series], rows: int, as_text: np.ndarray, decimal: str | None) -> Cells:
+    notation = Notation.of(pa.array([], pa.string()), "", decimal)
+    cells = Cells.empty(len(as_text), rows, Vocabulary(notation)).transposed()
+    for j, column in enumerate(columns):
+        if column.dtype.kind in "fiu" and not as_text[j]:
+            cells.values[:, j] = column.to_numpy(float, na_value=np.nan)
+            if not np.isinf(cells.values[:, j]).any():
+                continue
+        values = column.astype(object).where(column.notna(), "")
+        texts = [number_text(float(v)) if isinstance(v, float) else str(v).strip() for v in values]
+        cells[:, j : j + 1] = cells.vocabulary.encode(pa.array(texts, pa.string()), as_text[j : j + 1])
+    return cells

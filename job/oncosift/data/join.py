@@ -11,10 +11,11 @@ import pandas as pd
 
 from oncosift.cohort import Columns, SampleSet
 from oncosift.data.cells import Cells
-from oncosift.data.columns import Types, as_text, read_columns, side_by_side
+from oncosift.data.columns import Types, as_text, is_free_text, read_columns, side_by_side
 from oncosift.data.limits import check_limit
 from oncosift.data.names import Names, fold, listing, reading_order
-from oncosift.data.shapes import Frame
+from oncosift.data.settings import Files
+from oncosift.data.shapes import Frame, read_frame
 from oncosift.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -35,46 +36,50 @@ class Joined:
         for frame in self.frames:
             if unmatched := sorted(set(frame.ids) - set(self.ids)):
                 log.warning("%s: left out, as another table lacks them: %s.", frame.path, listing(unmatched))
-        self._places: dict[str, list[tuple[int, int]]] = {}
+        self.places: dict[str, list[tuple[int, int]]] = {}
         for file, frame in enumerate(self.frames):
             for position, name in enumerate(frame.names):
                 if name:
-                    self._places.setdefault(name, []).append((file, position))
-        self.names = Names(self._places, ", ".join(frame.path for frame in self.frames))
+                    self.places.setdefault(name, []).append((file, position))
+        self.names = Names(self.places, ", ".join(frame.path for frame in self.frames))
         self.scalars = Names(
-            (name for name in self._places if self.file_of(name) < len(tables)),
+            (name for name in self.places if self.file_of(name) < len(tables)),
             ", ".join(frame.path for frame in tables),
         )
 
     def file_of(self, name: str) -> int:
         """The first file that holds the column."""
-        return self._places[name][0][0]
+        return self.places[name][0][0]
 
     def column(self, name: str, ids: np.ndarray) -> Cells:
-        """A table's column. Where several tables repeat it, they must agree."""
-        copies = [
-            (self.frames[file], self.frames[file].cells[_rows(self.frames[file], ids), position])
-            for file, position in self._places[name]
-            if file < len(self.tables)
-        ]
-        (frame, column), *others = copies
-        for other, copy in others:
-            ours, theirs = as_text(column), as_text(copy)
-            for k in np.flatnonzero(ours != theirs):
+        """From the first table that holds it."""
+        file, position = self.places[name][0]
+        return self.frames[file].cells[_rows(self.frames[file], ids), position]
+
+    def check_copies(self, name: str, ids: np.ndarray) -> None:
+        """Where tables repeat a column, later copies may be blank but must not say anything else."""
+        (first, _), *copies = self.places[name]
+        for file, position in copies:
+            if file >= len(self.tables):
+                continue
+            other = self.frames[file]
+            ours, theirs = as_text(self.column(name, ids)), as_text(other.cells[_rows(other, ids), position])
+            for k in np.flatnonzero((ours != theirs) & (theirs != "")):
                 if fold(ours[k]) != fold(theirs[k]):
-                    raise _clash(name, frame, other, f": sample {ids[k]!r} has {ours[k]!r} and {theirs[k]!r}")
-        return column
+                    detail = f": sample {ids[k]!r} has {ours[k]!r} and {theirs[k]!r}"
+                    raise _clash(name, self.frames[first], other, detail)
 
     def table(self, names: Mapping[str, str], ids: np.ndarray, types: Types) -> Columns:
         """Columns by file and then by name. ``names`` maps each wanted name to its spelling here."""
-        for name in names.values():
-            if len(self._places[name]) > 1:
-                self.column(name, ids)
         parts = []
         for file, frame in enumerate(self.tables):
             here = {name: own for name, own in names.items() if self.file_of(own) == file}
             parts.append(read_columns(frame, _rows(frame, ids), self._positions(here, file), types))
-        return side_by_side(parts)
+        columns = side_by_side(parts)
+        for name, own in names.items():
+            if len(self.places[own]) > 1 and not is_free_text(columns, name):
+                self.check_copies(own, ids)
+        return columns
 
     def sample_set(self, file: int, names: Mapping[str, str], ids: np.ndarray, types: Types) -> SampleSet:
         """The wanted columns that the set in ``file`` holds."""
@@ -90,7 +95,7 @@ class Joined:
     def check_distinct(self, features: Collection[str]) -> None:
         """A feature of a set cannot share its name with any other column."""
         for name in features:
-            first, last = self._places[name][0], self._places[name][-1]
+            first, last = self.places[name][0], self.places[name][-1]
             if first != last and last[0] >= len(self.tables):
                 raise _clash(name, self.frames[first[0]], self.frames[last[0]], "")
 
@@ -115,7 +120,12 @@ class Joined:
 
     def _positions(self, names: Mapping[str, str], file: int) -> dict[str, int]:
         ordered = sorted(names, key=reading_order)
-        return {name: j for name in ordered for held, j in self._places[names[name]][::-1] if held == file}
+        return {name: j for name in ordered for held, j in self.places[names[name]][::-1] if held == file}
+
+
+def join_files(files: Files, id_column: str, roles: Sequence[str]) -> Joined:
+    tables = [read_frame(file, id_column, roles) for file in files.tables]
+    return Joined(tables, [read_frame(file, id_column, roles) for file in files.sets])
 
 
 def in_canonical_order(rows: SampleSet) -> SampleSet:

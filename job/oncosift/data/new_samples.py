@@ -1,7 +1,7 @@
 """Reading the samples that a locked model is to score, with no spec at hand."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,11 +10,12 @@ import pandas as pd
 
 from oncosift.cohort import Cohort, Columns
 from oncosift.data import labels
+from oncosift.data.grid import grid_of
 from oncosift.data.join import Joined
 from oncosift.data.names import Names
 from oncosift.data.schema import Schema
 from oncosift.data.settings import Data, File, SetTable, Table
-from oncosift.data.shapes import Frame, read_frame
+from oncosift.data.shapes import Frame, frame_of, read_frame
 from oncosift.errors import InputError
 from oncosift.settings import Label
 
@@ -48,69 +49,73 @@ def read_new_samples(layout: dict[str, Any], files: Sequence[str]) -> Cohort:
     ``files`` are in the spec's order. Those without a panel column may be left out, and one table with
     samples in rows may stand for all the tables.
     """
-    schema, label = Schema(**layout["schema"]), Label.model_validate(layout["label"])
-    tables, sets = _read_files(layout, schema, files)
+    missing = dict(layout["schema"]["source"])
+    ways: list[File] = [Table(path="", **each) for each in layout["tables"]]
+    ways += [SetTable(path="", **each) for each in layout["sets"]]
+    tables: list[Frame] = []
+    sets: list[Frame] = []
+    for place, path in enumerate(files):
+        places = [place] if len(files) == len(ways) else [*sorted(set(missing.values())), *range(len(ways))]
+        way, frame, found = _read_file(path, {k: ways[k] for k in places}, layout, missing)
+        (tables if isinstance(way, Table) else sets).append(frame)
+        missing = {name: source for name, source in missing.items() if name not in found}
     if not tables:
         if not sets:
             raise InputError("No file holds samples to score. Give the tables, then the sets.")
         log.warning("No table was given, so samples without a row in %s are not scored.", sets[0].path)
         ids = pd.unique(np.concatenate([frame.ids for frame in sets]))
         tables = [Frame(sets[0].path, ids, [], sets[0].cells)]
-    joined = Joined(tables, sets)
+    return _cohort(layout, Joined(tables, sets))
+
+
+def samples_from_frames(
+    layout: dict[str, Any], table: pd.DataFrame, sets: Sequence[pd.DataFrame] = ()
+) -> Cohort:
+    """From data frames under the panel's names. A table without the id column is named by its index."""
+    id_column = layout["id"]
+
+    def read(file: File, rows: pd.DataFrame) -> Frame:
+        if Names(map(str, rows.columns)).find(id_column) is None:
+            if isinstance(file, Table) and not sets and not rows.index.is_unique:
+                rows = rows.reset_index(drop=True)
+            if isinstance(file, Table) or rows.index.name == id_column:
+                rows = rows.reset_index(names=[id_column])
+        return frame_of(grid_of(file, rows, id_column), file, id_column)
+
+    frames = [read(SetTable(path=f"set {k + 1}"), rows) for k, rows in enumerate(sets)]
+    return _cohort(layout, Joined([read(Table(path="the table"), table)], frames))
+
+
+def _cohort(layout: dict[str, Any], joined: Joined) -> Cohort:
+    schema, label = Schema(**layout["schema"]), Label.model_validate(layout["label"])
     ids, y = joined.ids.astype(str), np.full(len(joined.ids), -1, np.int8)
     if column := joined.scalars.find(label.column):
         y = labels.classes(labels.diagnoses(joined.column(column, joined.ids), label), label)
     return schema.fill(Cohort(ids, y, ids, y.astype(str), Columns.of((), np.empty((len(y), 0)))), joined)
 
 
-def _read_files(
-    layout: dict[str, Any], schema: Schema, files: Sequence[str]
-) -> tuple[list[Frame], list[Frame]]:
-    """Each file is read in the first way that yields a panel column, or else as a list of samples."""
-    ways: list[File] = [Table(path="", **each) for each in layout["tables"]]
-    ways += [SetTable(path="", **each) for each in layout["sets"]]
-    wanted = dict(schema.source)
-    tables: list[Frame] = []
-    sets: list[Frame] = []
-    for place, path in enumerate(files):
-        slots = [place] if len(files) == len(ways) else [*sorted(set(wanted.values())), *range(len(ways))]
-        tried = [(slot, ways[slot]) for slot in dict.fromkeys(slots)]
-        if isinstance(tried[0][1], Table):
-            tried.append((0, Table(path="")))
-        tried += [(slot, way.model_copy(update={"sheet": None})) for slot, way in tried if way.sheet]
-        read: list[tuple[File, Frame]] = []
-        errors = []
-        for slot, way in tried:
-            try:
-                frame = read_frame(
-                    way.model_copy(update={"path": path}),
-                    layout["id"],
-                    [layout["label"]["column"]],
-                    strict=False,
-                )
-            except InputError as error:
-                errors.append(error)
-                continue
-            names = Names(frame.names, path)
-            is_table = isinstance(way, Table)
-            found = [
-                n
-                for n, s in wanted.items()
-                if (n in schema.table if is_table else s == slot) and names.find(n)
-            ]
-            if found:
-                read = [(way, frame)]
-                wanted = {name: source for name, source in wanted.items() if name not in found}
-                break
-            read.append((way, frame))
-        if not read or (
-            errors
-            and not found
-            and isinstance(read[0][0], Table)
-            and tried[0][1] != read[0][0]
-            and len(files) == len(ways)
-        ):
-            raise errors[0]
-        way, frame = read[0]
-        (tables if isinstance(way, Table) else sets).append(frame)
-    return tables, sets
+def _read_file(
+    path: str, ways: Mapping[int, File], layout: dict[str, Any], missing: Mapping[str, int]
+) -> tuple[File, Frame, list[str]]:
+    """The first reading that yields ``missing`` panel columns, or else the first that works; and those."""
+    tried = list(ways.items())
+    tried += [(place, way.model_copy(update={"sheet": None})) for place, way in tried if way.sheet]
+    if isinstance(tried[0][1], Table):
+        tried.append((0, Table(path="")))
+    barren, errors = [], []
+    for place, way in tried:
+        try:
+            file = way.model_copy(update={"path": path})
+            frame = read_frame(file, layout["id"], [layout["label"]["column"]], strict=False)
+        except InputError as error:
+            errors.append(error)
+            continue
+        own = [name for name, source in missing.items() if source == place]
+        wanted = missing.keys() & layout["schema"]["table"] if isinstance(way, Table) else own
+        names = Names(frame.names, path)
+        if found := [name for name in wanted if names.find(name)]:
+            return way, frame, found
+        barren.append((way, frame, found))
+    if not barren:
+        raise errors[0]
+    return barren[0]

@@ -1,32 +1,18 @@
-"""The cohorts of the AutoCancer and DEcancer papers: where they are, and how to make a study of each."""
+"""The cohorts of the AutoCancer and DEcancer papers: their files, and what is derived from them."""
 
-import hashlib
-import http.client
 import io
-import logging
-import urllib.error
-import urllib.request
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from importlib import resources
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from oncosift import storage
-from oncosift.errors import InputError, ServiceError, suggest
-
-log = logging.getLogger(__name__)
-
-HOST = "https://raw.githubusercontent.com"
 AUTOCANCER = "ElaineLIU-920/AutoCancer/a4c88132ab3e751564907153ffda9ab8457fe77a"
 DECANCER = "Oxford-Cancer-Analytics/DEcancer-manuscript/a530741f478602d7e1f4c9a5e80b24df7aa0be56"
 TERMS = {
     AUTOCANCER: "Its authors allow research use only and reserve all rights.",
     DECANCER: "Its authors state no licence, so do not redistribute it.",
 }
-FOLD_SEED = 2027
 
 
 @dataclass(frozen=True)
@@ -40,6 +26,35 @@ class Published:
     id: str
     label: str
     folds: int = 5
+    derive: Callable[[Mapping[str, bytes]], dict[str, bytes]] = lambda files: {}
+
+
+def flatten_nsclc(pickles: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The verified pickles as CSV: one-hot vectors become codes, and a gene's name replaces its vector."""
+    tables = {}
+    for part, split in ("discovery", "train"), ("external", "test"):
+        samples, variants = (pd.read_pickle(io.BytesIO(pickles[f"x_{d}_{split}.pkl"])) for d in ("1d", "2d"))
+        samples["stage_code"] = samples.pop("stage_label").map(np.argmax)
+        variants = variants.drop(columns="Gene")
+        for column in variants:
+            if np.ndim(variants[column].iloc[0]):
+                variants[column] = [f"c{np.argmax(vector)}" for vector in variants[column]]
+        for kind, table in ("samples", samples), ("variants", variants):
+            tables[f"{part}_{kind}.csv"] = table.to_csv(lineterminator="\n").encode()
+    return tables
+
+
+def beyond_depleted_plasma(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Each nanoparticle's table without the proteins that depleted plasma (DP) also shows."""
+    tables = {
+        name.partition("-")[0]: pd.read_csv(io.BytesIO(file), dtype=str) for name, file in files.items()
+    }
+    in_plasma = tables.pop("DP").columns.drop(["spion", "classification", "patients"])
+    beyond = {name: table.drop(columns=in_plasma, errors="ignore") for name, table in tables.items()}
+    return {
+        f"{name}-beyond-DP.csv": table.to_csv(index=False, lineterminator="\n").encode()
+        for name, table in beyond.items()
+    }
 
 
 COHORTS = {
@@ -54,6 +69,7 @@ COHORTS = {
         },
         roster="discovery_samples.csv",
         id="patientID",
+        derive=flatten_nsclc,
         label="label",
     ),
     "lucas": Published(
@@ -102,90 +118,7 @@ COHORTS = {
         },
         roster="SP339-imputed_data.csv",
         id="patients",
+        derive=beyond_depleted_plasma,
         label="classification",
     ),
 }
-
-
-def fetch(name: str, out: Path, source: Path | None = None) -> Path:
-    """Write the cohort's files, folds and spec into ``out``, from ``source`` or the web. Returns the spec."""
-    if name not in COHORTS:
-        raise InputError(
-            f"Unknown cohort {name!r}.{suggest(name, COHORTS)} Choose from: {', '.join(COHORTS)}."
-        )
-    cohort = COHORTS[name]
-    files = {}
-    for file in cohort.files:
-        files[file] = _verified(name, file, out, source)
-        storage.write_output(str(out / file), files[file])
-    derived = _flatten_nsclc(files) if name == "nsclc" else {}
-    derived["folds.csv"] = _folds(cohort, (files | derived)[cohort.roster])
-    derived["spec.yaml"] = resources.files(__package__).joinpath("specs", f"{name}.yaml").read_bytes()
-    for file, content in derived.items():
-        if not (out / file).exists():
-            storage.write_output(str(out / file), content)
-        elif (out / file).read_bytes() != content:
-            log.warning("Kept your %s. Delete it and fetch again for the original.", out / file)
-    log.info("Fetched %s. %s", name, TERMS[cohort.commit])
-    return out / "spec.yaml"
-
-
-def _verified(name: str, file: str, out: Path, source: Path | None) -> bytes:
-    cohort = COHORTS[name]
-    if (out / file).is_file():
-        origin, fix = str(out / file), "Move it away and fetch again."
-    elif source:
-        folders = [name, ".", f"cohorts/{name}", cohort.folder]
-        found = [path for folder in folders if (path := source / folder / file).is_file()]
-        if not found:
-            raise InputError(
-                f"{source} does not hold {file}. Give --from the cohort's folder, its parent, or a checkout "
-                f"of github.com/{cohort.commit.rpartition('/')[0]}."
-            )
-        origin, fix = str(found[0]), f"Take it from commit {cohort.commit.rpartition('/')[2]}."
-    else:
-        origin, fix = f"{HOST}/{cohort.commit}/{cohort.folder}/{file}", "Use --from with a checkout."
-    content = _download(origin) if origin.startswith(HOST) else storage.read_input(origin)
-    if hashlib.sha256(content).hexdigest() != cohort.files[file]:
-        raise InputError(
-            f"{origin} is not the published file: its SHA-256 differs, so it was not opened. {fix}"
-        )
-    return content
-
-
-def _download(url: str) -> bytes:
-    log.info("Downloading %s", url)
-    try:
-        with urllib.request.urlopen(url, timeout=30) as response:
-            return response.read()
-    except (OSError, http.client.HTTPException) as error:
-        gone = isinstance(error, urllib.error.HTTPError) and error.code in (404, 410)
-        raise (InputError if gone else ServiceError)(
-            f"Could not download {url} ({error}). Without the network, give --from a folder that holds it."
-        ) from None
-
-
-def _flatten_nsclc(pickles: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The verified pickles as CSV: one-hot vectors become codes, and a gene's name replaces its vector."""
-    tables = {}
-    for part, split in ("discovery", "train"), ("external", "test"):
-        samples, variants = (pd.read_pickle(io.BytesIO(pickles[f"x_{d}_{split}.pkl"])) for d in ("1d", "2d"))
-        samples["stage_code"] = samples.pop("stage_label").map(np.argmax)
-        variants = variants.drop(columns="Gene")
-        for column in variants:
-            if np.ndim(variants[column].iloc[0]):
-                variants[column] = [f"c{np.argmax(vector)}" for vector in variants[column]]
-        for kind, table in ("samples", samples), ("variants", variants):
-            tables[f"{part}_{kind}.csv"] = table.to_csv(lineterminator="\n").encode()
-    return tables
-
-
-def _folds(cohort: Published, roster: bytes) -> bytes:
-    from sklearn.model_selection import StratifiedKFold  # takes a second to import
-
-    table = pd.read_csv(io.BytesIO(roster), usecols=[cohort.id, cohort.label], dtype=str)
-    folds = pd.DataFrame({"sample": table[cohort.id], "fold": 0})
-    splitter = StratifiedKFold(cohort.folds, shuffle=True, random_state=FOLD_SEED)
-    for fold, (_, held_out) in enumerate(splitter.split(table, table[cohort.label])):
-        folds.loc[held_out, "fold"] = fold
-    return folds.to_csv(index=False, lineterminator="\n").encode()

@@ -92,7 +92,10 @@ class Data(Files):
     id: str = Field(description="The column that names the sample.")
     label: Label
     features: OneOrMore[str] = Field(("*",), description="Names or globs of the columns to model.")
-    ignore: OneOrMore[str] = Field((), description="Names or globs of columns never to model.")
+    ignore: OneOrMore[str] = Field(
+        (),
+        description="Names or globs not to model, unless a method's own `features` name one outright.",
+    )
     categorical: OneOrMore[str] = Field((), description="Columns whose numbers are codes, not amounts.")
     keep: OneOrMore[str] = Field((), description="Columns that the audit stopped at and you vouch for.")
     subgroups: OneOrMore[str] = Field((), description="Reported on; modelled only if named in `features`.")

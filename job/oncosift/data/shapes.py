@@ -48,11 +48,14 @@ def read_frame(file: File, default_id: str, roles: Collection[str] = (), strict:
     key = feature if shape == "features-in-rows" else id_column
     whole = read_grid(file, key, [*roles, *filter(None, [feature])], samples=shape == "samples-in-rows")
     grid = whole.take(_passes_filter(whole, file, strict))
-    filtered = len(whole.rows) - len(grid.rows)
-    del whole
-    if isinstance(file, Table) and shape == "features-in-rows":
+    frame = frame_of(grid, file, id_column, roles)
+    return replace(frame, filtered=len(whole.rows) - len(grid.rows))
+
+
+def frame_of(grid: Grid, file: File, id_column: str, roles: Collection[str] = ()) -> Frame:
+    if isinstance(file, Table) and file.shape == "features-in-rows":
         frame = _from_features_in_rows(grid, file)
-    elif isinstance(file, Table) and shape == "long":
+    elif isinstance(file, Table) and file.shape == "long":
         frame = _from_long(grid, file, id_column, roles)
     else:
         frame = _from_rows(grid, id_column, is_set=isinstance(file, SetTable))
@@ -60,7 +63,7 @@ def read_frame(file: File, default_id: str, roles: Collection[str] = (), strict:
         _check_one_row_each(frame)
     _rewrite(frame.cells, file.missing, "")
     _rewrite(frame.cells, file.below, "<LOD")
-    return replace(_named(frame, file, roles), filtered=filtered)
+    return _named(frame, file, roles)
 
 
 def _passes_filter(grid: Grid, file: File, strict: bool) -> np.ndarray:

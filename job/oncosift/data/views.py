@@ -12,7 +12,10 @@ from oncosift.settings import Label
 
 @dataclass(frozen=True)
 class View:
-    """An entry's overrides of the ``data`` block. Its ``ignore`` adds to the block's."""
+    """An entry's overrides of the ``data`` block. Its ``ignore`` adds to the block's.
+
+    A column that its ``features`` name outright is modelled even if the block ignores it.
+    """
 
     label: Label | None = None
     features: tuple[str, ...] | None = None
@@ -43,11 +46,8 @@ def modelled(joined: Joined, data: Data, view: View, roles: Sequence[str]) -> tu
             f"{key} names {listing(sorted(named & reserved))}, but a label, person or batch is never "
             "modelled. Remove it there."
         )
-    if own and named & never:
-        raise InputError(
-            f"{key} names {listing(sorted(named & never))}, which data.ignore keeps from every method. "
-            "Move it from data.ignore to the 'ignore' of the other methods."
-        )
+    if own:
+        never -= named
     on_request = {*joined.scalars.match(data.subgroups), *(n for t in joined.tables for n in t.remarks)}
     features = chosen - reserved - never - ignored(view.ignore, "a method's 'ignore'") - (on_request - named)
     return features, features - named
