@@ -28,7 +28,7 @@ def marker_tests(cohort: Cohort, features: Sequence[str]) -> list[dict[str, Any]
     unit = 2 * np.unique(cohort.groups, return_inverse=True)[1] + cohort.y
     rows = []
     for name in numeric[:TESTED]:
-        values = _harmonised(table, name)
+        values = _harmonised(table, name, cohort.y)
         known = np.isfinite(values) & (cohort.y >= 0)
         units, of_sample = np.unique(unit[known], return_inverse=True)
         means = np.bincount(of_sample, values[known]) / np.bincount(of_sample)
@@ -42,12 +42,12 @@ def marker_tests(cohort: Cohort, features: Sequence[str]) -> list[dict[str, Any]
     return [row | {"q": float(each)} for row, each in zip(rows, q, strict=False)]
 
 
-def _harmonised(table: Columns, name: str) -> np.ndarray:
+def _harmonised(table: Columns, name: str, y: np.ndarray) -> np.ndarray:
     """Values in the user's units, clipped so that printed assay limits cannot make a difference."""
     j = table.position[name]
     if not table.censored[:, j].any():
         return table.values[:, j]
-    rule = Number.fit(table, name, 0, "harmonise")
+    rule = Number.fit(table, name, 0, "harmonise", y)
     return np.interp(rule.encode(table, "harmonise")[:, 0], rule.scores, rule.knots)
 
 

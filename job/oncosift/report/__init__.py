@@ -5,4 +5,13 @@ from typing import Any
 
 def render(summary: dict[str, Any]) -> dict[str, bytes]:
     """``report.html``, and each figure as ``figures/NAME.svg`` with its data as ``figures/NAME.csv``."""
-    return {"report.html": b""}
+    # Imported here: writing a CSV or a table should not cost matplotlib's start-up.
+    from oncosift.report.figures import draw
+    from oncosift.report.page import page, rivals, stamps
+
+    entries = {part: rivals(summary, part) for part in ("validation", "external")}
+    figures = draw(summary, entries, " · ".join(stamps(summary)))
+    files = {"report.html": page(summary, entries, figures).encode()}
+    for each in figures:
+        files |= {f"figures/{each.name}.svg": each.svg, f"figures/{each.name}.csv": each.csv}
+    return files

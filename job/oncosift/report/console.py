@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from oncosift.report.words import METRIC_NAMES, NOTHING, counts, interval, level, number, shortfall
+from oncosift.report.words import METRIC_NAMES, NOTHING, counts, interval, level, number, printable, shortfall
 
 WIDTH = 110
 AT_HALF = ("accuracy", "precision", "recall", "f1")
@@ -50,7 +50,7 @@ def table(summary: Mapping[str, Any]) -> str:
     lines += [
         "Sensitivity and specificity are at the locked threshold; accuracy to F1 at 0.5. Research use only."
     ]
-    return "\n".join(map(_printable, lines))
+    return "\n".join(map(printable, lines))
 
 
 def metric_lines(block: Mapping[str, Any]) -> str:
@@ -65,8 +65,3 @@ def metric_lines(block: Mapping[str, Any]) -> str:
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-
-
-def _printable(line: str) -> str:
-    """A column's name may hold a terminal's control codes."""
-    return "".join(each if each.isprintable() else " " for each in line)

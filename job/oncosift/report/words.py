@@ -60,3 +60,8 @@ def shortfall(threshold: Mapping[str, Any] | None) -> str:
         f"{threshold['controls']:,}, and {threshold['needed_to_set']:,} are needed. It sits at the highest "
         f"control's score, which gives about {threshold['can_set']:.1%}."
     )
+
+
+def printable(text: str) -> str:
+    """A name may hold line breaks or control codes, which a terminal obeys and XML forbids."""
+    return "".join(each if each.isprintable() else " " for each in text)

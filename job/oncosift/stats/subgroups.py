@@ -4,17 +4,15 @@ import itertools
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from oncosift.stats.estimates import head_count, locked_rates
 from oncosift.stats.intervals import rate
 from oncosift.stats.paired import auc_pulls, by_fold, mean_over
 from oncosift.stats.tested import Tested
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MOST_LEVELS = 30
 MOST_NUMBERS_AS_LEVELS = 12
@@ -31,15 +29,14 @@ class Levels(NamedTuple):
     numbers: np.ndarray | None = None
 
     @classmethod
-    def of(cls, column: "pd.Series") -> "Levels":
+    def of(cls, column: pd.Series, person: np.ndarray) -> "Levels":
         """Many numbers are cut at quartiles. Of many words the rare ones are merged: they may be ids."""
-        import pandas as pd
-
         text = column.astype("str").fillna("").str.strip()
-        counts = text[text != ""].value_counts().sort_index()
+        filled = (text != "").to_numpy()
+        counts = pd.Series(person[filled]).groupby(text.to_numpy()[filled]).nunique()
         numbers = pd.to_numeric(text, errors="coerce").to_numpy(float)
         known = np.isfinite(numbers)
-        if len(counts) > MOST_NUMBERS_AS_LEVELS and known.sum() >= 0.9 * counts.sum():
+        if len(counts) > MOST_NUMBERS_AS_LEVELS and known.sum() >= 0.9 * filled.sum():
             cuts = np.unique([float(f"{q:.3g}") for q in np.quantile(numbers[known], [0.25, 0.5, 0.75])])
             middle = (f"> {low:g} to {high:g}" for low, high in itertools.pairwise(cuts))
             names = [f"≤ {cuts[0]:g}", *middle, f"> {cuts[-1]:g}", MISSING]
@@ -48,7 +45,7 @@ class Levels(NamedTuple):
             counts = counts[counts >= LEAST_PEOPLE].nlargest(MOST_LEVELS)
         names = sorted(counts.index, key=_natural)
         codes = pd.Index(names, dtype="str").get_indexer(text)
-        return cls([*names, OTHER, MISSING], np.where(codes >= 0, codes, len(names) + (text == "")))
+        return cls([*names, OTHER, MISSING], np.where(codes >= 0, codes, len(names) + ~filled))
 
 
 def _natural(name: str) -> list[Any]:
@@ -102,20 +99,22 @@ def crossed(tested: Tested, columns: Mapping[str, Levels]) -> list[dict[str, Any
 def describe(y: np.ndarray, columns: Mapping[str, Levels]) -> dict[str, Any]:
     """Cases beside controls: counts for a category, quartiles for a number."""
     classes = {"cases": y == 1, "controls": y == 0}
-    rows: list[dict[str, Any]] = []
+    described = []
     for column, levels in columns.items():
         codes = np.unique(levels.codes[y >= 0])
+        rows: list[dict[str, Any]] = []
         if levels.numbers is not None:
-            known = {
-                name: levels.numbers[mask & np.isfinite(levels.numbers)] for name, mask in classes.items()
-            }
-            quartiles = {
-                name: np.quantile(each, [0.25, 0.5, 0.75]).tolist() if len(each) >= LEAST_PEOPLE else None
-                for name, each in known.items()
-            }
-            rows.append({"column": column, "level": None, **quartiles})
+            quartiles = {name: _quartiles(levels.numbers[mask]) for name, mask in classes.items()}
+            rows.append({"level": "Median (quartiles)", **quartiles})
             codes = codes[codes == len(levels.names) - 1]
         for code in codes:
             counts = {name: int((levels.codes[mask] == code).sum()) for name, mask in classes.items()}
-            rows.append({"column": column, "level": levels.names[code], **counts})
-    return {name: int(mask.sum()) for name, mask in classes.items()} | {"rows": rows}
+            rows.append({"level": levels.names[code], **counts})
+        if any(row["level"] not in (OTHER, MISSING) for row in rows):
+            described.append({"name": column, "rows": rows})
+    return {name: int(mask.sum()) for name, mask in classes.items()} | {"columns": described}
+
+
+def _quartiles(numbers: np.ndarray) -> list[float] | None:
+    known = numbers[np.isfinite(numbers)]
+    return np.quantile(known, [0.25, 0.5, 0.75]).tolist() if len(known) >= LEAST_PEOPLE else None

@@ -80,18 +80,22 @@ def _levels(notes: pd.DataFrame | None, cohort: Cohort | None, columns: Sequence
     if notes is None or cohort is None:
         return {}
     own = notes[[name for name in columns if name in notes]].reindex(cohort.ids)
-    return {name: Levels.of(own[name]) for name in own}
+    return {name: Levels.of(own[name], cohort.groups) for name in own}
 
 
 def _described(cohort: Cohort | None, notes: pd.DataFrame | None) -> dict[str, Any] | None:
-    if cohort is None:
+    if cohort is None or notes is None:
         return None
     counts = {
         "samples": len(cohort),
         "people": len(np.unique(cohort.groups)),
         "features": len(cohort.features),
     }
-    return counts | describe(cohort.y, _levels(notes, cohort, [] if notes is None else list(notes)))
+    # The notes may hold one column under two spellings, and the column that names the person.
+    own = notes.reindex(cohort.ids)
+    distinct = {tuple(own[name]): name for name in own}.values()
+    columns = [name for name in distinct if (own[name] == cohort.groups).mean() < 0.5]
+    return counts | describe(cohort.y, _levels(notes, cohort, columns))
 
 
 def _evidence(cohort: Cohort, results: Mapping[Task, Result], tasks: Sequence[Task]) -> Evidence | None:
@@ -133,7 +137,7 @@ def _block(evidence: Evidence, subgroups: Mapping[str, Levels], prevalence: floa
         folds = paired.by_fold(replace(tested, score=scores), paired.auc_pulls)
         yardsticks[name] = {
             "roc_auc": paired.mean_over(folds, tested.overlap),
-            "lead": paired.difference(evidence.pulls["roc_auc"], folds, tested.overlap),
+            "difference": paired.difference(folds, evidence.pulls["roc_auc"], tested.overlap),
         }
     return estimates(tested, evidence.specificity, prevalence) | {
         "subgroups": by_subgroup(tested, subgroups),
