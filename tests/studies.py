@@ -20,7 +20,7 @@ def samples(n=60, seed=0, prefix="P"):
     rng = np.random.default_rng(seed)
     case = rng.permutation(n) < n // 2
     table = pd.DataFrame(
-        {"id": [f"{prefix}{k:04d}" for k in range(n)], "dx": np.where(case, "cancer", "none")}
+        {"id": [f"{prefix}{k:04d}" for k in range(n)], "dx": np.where(case, "cancer", "healthy")}
     )
     for j in range(6):
         table[f"m{j}"] = (rng.normal(size=n) + 1.5 * case * (j < 3)).round(4)

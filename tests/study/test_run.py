@@ -63,7 +63,7 @@ def test_held_out_samples_change_no_other_score_in_their_fold(tmp_path, name):
     sets, changed = variants(table), table.index[::6]
     before = first_fold(tmp_path / "before", table, sets)
     table = table.astype({"m1": str})
-    table.loc[changed, "dx"] = table.loc[changed, "dx"].map({"cancer": "none", "none": "cancer"})
+    table.loc[changed, "dx"] = table.loc[changed, "dx"].map({"cancer": "healthy", "healthy": "cancer"})
     table.loc[changed, ["m0", "m1", "m2", "kind"]] = [1e6, "<0.9", None, "aa"]
     sets.loc[sets["id"].isin(table.loc[changed, "id"]), "gene"] = "BRAF"
     after = first_fold(tmp_path / "after", table, sets)

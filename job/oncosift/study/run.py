@@ -8,6 +8,7 @@ from typing import Any
 from oncosift.spec import Spec
 from oncosift.study.machine import choose_device
 from oncosift.study.mirror import StudyMirror
+from oncosift.study.overview import accounting, describe_findings
 from oncosift.study.plan import Study, Task
 from oncosift.study.pool import run_tasks
 from oncosift.study.progress import show_progress
@@ -23,8 +24,8 @@ def run(spec: Spec, workers: int | None = None) -> dict[str, Any]:
 
     choose_device(spec.device, uses_gpu=False)
     study = Study(spec)
-    for finding in screen(study):
-        log.warning("Audit, %s: %s", finding.check, finding.message)
+    log.info("%s", accounting(study.dataset.flow))
+    log.info("%s", describe_findings(screen(study)))
     tasks = pending(study)
     log.info("%s: %d of %d tasks to run", spec.name, len(tasks), len(study.tasks))
     forget_attempts(study, tasks)
