@@ -2,10 +2,10 @@
 
 Pooling column by column forgets which values came from the same variant. Here a sample's log odds are
 
-    intercept + x · weights + Σ over sets of gain × log(1 + Σ over its rows of exp(row · row_weights + offset))
+    intercept + x · weights + Σ over sets of gain × log(1 + Σ over rows of exp(row · row_weights + offset))
 
-so one convincing variant is enough and many doubtful ones count a little. Without sets it is ridge regression.
-All coefficients lie in one vector: the intercept, the table's weights, then each set's gain, offset and weights.
+so one convincing variant is enough and many doubtful ones count a little. Without sets it is plain
+logistic regression. One vector holds the intercept, the weights, then each set's gain, offset and weights.
 """
 
 from dataclasses import dataclass, replace

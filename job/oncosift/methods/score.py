@@ -59,7 +59,7 @@ def _strictly_rising(rule: Number) -> Number:
     low, high = rule.knots[0], rule.knots[-1]
     steps = (high - low or 1.0) * 10.0 ** np.arange(-6, 13)
     # Decades too, for scores such as p-values, which crowd towards zero.
-    knots = np.unique(np.concatenate([rule.knots, low - steps, high + steps, DECADES[DECADES < high]]))
+    knots = np.unique(np.concatenate([rule.knots, low - steps, high + steps, DECADES]))
     places = np.arange(len(knots)) - np.searchsorted(knots, np.median(rule.knots))
     scores = np.interp(knots, rule.knots, rule.scores) + RISE * places
     return replace(rule, knots=knots.tolist(), scores=scores.tolist())

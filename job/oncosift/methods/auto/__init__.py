@@ -1,43 +1,76 @@
-"""The default method: a calibrated ensemble of several learners on one small panel."""
+"""The default method: one search over the panel and the learners, ending in an ensemble on one panel.
 
-from pydantic import Field
+Every member reads the head of the same ranking, so the largest member's features are the panel.
+"""
+
+from dataclasses import replace
+
+import numpy as np
 
 from oncosift.cohort import Cohort
-from oncosift.methods import Context, Method, MethodSettings
+from oncosift.methods import Context, Method
+from oncosift.methods.auto.blend import blends
+from oncosift.methods.auto.inner import InnerSearch
+from oncosift.methods.auto.portfolio import candidates_for, starts
+from oncosift.methods.auto.settings import NEURAL, AutoSettings
 from oncosift.methods.detector import Detector
 from oncosift.methods.lock import lock
-from oncosift.methods.ranking import by_association
-from oncosift.methods.recipe import CrossValidation, Panel, Recipe, builder, performance
+from oncosift.methods.recipe import Recipe, builder
 from oncosift.preprocess import Preprocessor
-from oncosift.splits import k_fold
-
-
-class AutoSettings(MethodSettings):
-    """`auto`, the default."""
-
-    trials: int = Field(40, ge=1, description="How many configurations the search tries.")
-    max_features: int = Field(32, ge=1, description="The most input columns that the model may read.")
+from oncosift.search.problem import Trial
+from oncosift.search.space import Value
 
 
 def fit(cohort: Cohort, settings: AutoSettings, context: Context) -> Detector:
+    # Here, because numba is slow to import and reading a spec needs none of it.
+    from oncosift.methods.auto.consensus import by_consensus
+
+    context.journal.expect(settings.trials + 1)
     preprocessor = Preprocessor.fit(cohort, context.censored, settings.impute)
     data = preprocessor.labelled(cohort, context.seed / "impute")
-    splits = k_fold(data.y, data.groups, 3, context.seed / "splits")
-    inner = CrossValidation(data, splits, by_association, context.seed / "inner", context.device)
+    candidates = candidates_for(cohort, data.inputs, settings)
+    portfolio = starts(candidates)
+    inner = InnerSearch(data, candidates, by_consensus, context)
+    trials = inner.run(settings, portfolio, settings.marker_cost).trials
 
-    def trial(size: int) -> dict[str, float]:
-        scores = inner.scores(Recipe("logistic", panel=Panel(size)), context.seed / size)
-        return {
-            "objective": -sum(performance(inner.labels(k), s) for k, s in enumerate(scores)) / len(scores)
-        }
+    kept = {n: trial for n, trial in enumerate(trials) if _may_join(trial, in_portfolio=n < len(portfolio))}
+    scores = np.array([inner.held_scores(number, trial) for number, trial in kept.items()])
+    sizes = np.array([candidates.size(trial.point) for trial in kept.values()])
+    curve = blends(scores, sizes, inner.labels, inner.samples)
+    chosen = min(curve, key=lambda blend: settings.marker_cost * blend.size - blend.auc)
+    recipes = [
+        replace(candidates.recipe(trial.point), weight=float(weight))
+        for trial, weight in zip(kept.values(), chosen.weights, strict=True)
+        if weight
+    ]
+    details = {
+        "config": {"size": chosen.size} | _described(recipes),
+        "panel_curve": [{"size": blend.size, "auc": blend.auc} for blend in curve],
+        "trials": len(trials),
+    }
+    return lock(preprocessor, data, builder(recipes, by_consensus, context.device), context, details)
 
-    sizes = sorted({max(1, settings.max_features >> halvings) for halvings in range(3)})[-settings.trials :]
-    size = min(
-        sizes, key=lambda size: context.journal.step(f"trial/{size}", lambda: trial(size))["objective"]
-    )
-    recipes = [Recipe(name, panel=Panel(size)) for name in ("logistic", "boosting", "extra-trees")]
-    build = builder(recipes, by_association, context.device)
-    return lock(preprocessor, data, build, context, {"config": {"size": size}})
+
+def _may_join(trial: Trial, in_portfolio: bool) -> bool:
+    """A portfolio recipe that cannot win may still add to a blend. Only the networks cost too much."""
+    if trial.loss is None:
+        return False
+    return not trial.stopped or (in_portfolio and trial.point.params["learner"] not in NEURAL)
 
 
-METHOD = Method(AutoSettings, fit, version=0)
+def _described(recipes: list[Recipe]) -> dict[str, Value]:
+    """One line per member, the weightiest first."""
+    lines: dict[str, Value] = {}
+    for place, recipe in enumerate(sorted(recipes, key=lambda recipe: -recipe.weight), 1):
+        facts = {"weight": recipe.weight, "features": recipe.panel.size, **recipe.params}
+        if recipe.augmentation != "none":
+            facts["augmentation"] = recipe.augmentation
+        words = (
+            f"{key} {value:.3g}" if isinstance(value, float) else f"{key} {value}"
+            for key, value in facts.items()
+        )
+        lines[f"member_{place:02d}"] = f"{recipe.learner}: {', '.join(words)}"
+    return lines
+
+
+METHOD = Method(AutoSettings, fit, version=1)

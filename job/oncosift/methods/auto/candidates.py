@@ -41,7 +41,7 @@ class Candidates:
         return {f"{name}.{key}": ("learner", name) for name, own in self.spaces.items() for key in own}
 
     def point(self, name: str, params: Params, size: float) -> Point:
-        """The point nearest to the learner's defaults with ``params``, on the largest panel within ``size``."""
+        """The nearest to the learner's defaults with ``params``, on the largest panel within ``size``."""
         rung = max(0, sum(each <= size for each in self.sizes) - 1)
         wanted = {**learner(name).defaults, **params}
         own = {f"{name}.{key}": _within(each, wanted[key]) for key, each in self.spaces[name].items()}

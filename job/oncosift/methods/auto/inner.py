@@ -11,7 +11,7 @@ from oncosift.methods.auto.candidates import Candidates
 from oncosift.methods.ranking import Ranker
 from oncosift.methods.recipe import CrossValidation
 from oncosift.search.journal import Record
-from oncosift.search.problem import Budget, Outcome, Point, Problem
+from oncosift.search.problem import Budget, Outcome, Point, Problem, Trial
 from oncosift.search.run import search
 from oncosift.seeds import Seed
 from oncosift.splits import k_fold
@@ -26,6 +26,11 @@ FIRST_STAGE = 2
 DECIMALS = 5
 
 
+def fold_auc(y: np.ndarray, scores: np.ndarray) -> float:
+    """Chance, for a fold that holds one class."""
+    return float(np.nan_to_num(auc(y, scores), nan=0.5))
+
+
 class InnerSearch:
     """A trial's record keeps its scores of the held rows, so that trials can be blended without refitting."""
 
@@ -35,8 +40,7 @@ class InnerSearch:
         data = capped_rows(capped(data, MAX_SAMPLES, seed), MAX_SET_ROWS, seed)
         repeats = range(2 if np.bincount(data.y).min() < REPEAT_BELOW else 1)
         splits = [split for r in repeats for split in k_fold(data.y, data.groups, FOLDS, seed / "splits" / r)]
-        # A person with samples of both classes can leave a fold with one class, which has no AUC.
-        splits = [split for split in splits if len(set(data.y[split[1]])) == 2] or splits
+        self.samples = len(data)
         self.folds = CrossValidation(data, splits, ranker, seed, context.device)
         self.labels = [self.folds.labels(k) for k in range(len(splits))]
 
@@ -52,12 +56,22 @@ class InnerSearch:
         )
         return search(problem, budget, self.context.seed / "search", self.context.journal)
 
+    def held_scores(self, number: int, trial: Trial) -> np.ndarray:
+        """A trial's scores for every fold, end to end. One that was stopped early is run to the end."""
+        parts, rest = trial.parts, range(len(trial.parts), len(self.labels))
+        if rest:
+            name, seed = f"rest/{number}", self.context.seed / "rest" / number
+            record = self.context.journal.step(
+                name, lambda: {"parts": self._evaluate([trial.point], [seed], rest)[0]}
+            )
+            parts = [*parts, *record["parts"]]
+        return np.concatenate([part["scores"] for part in parts])
+
     def _evaluate(
         self, points: Sequence[Point], seeds: Sequence[Seed], folds: Sequence[int]
     ) -> list[list[Record]]:
         def judged(fold: int, scores: np.ndarray) -> Record:
-            loss = -np.nan_to_num(auc(self.labels[fold], scores), nan=0.5)
-            return {"loss": float(loss), "scores": scores.round(DECIMALS).tolist()}
+            return {"loss": -fold_auc(self.labels[fold], scores), "scores": scores.round(DECIMALS).tolist()}
 
         recipes = [self.candidates.recipe(point) for point in points]
         return [list(map(judged, folds, each)) for each in self.folds.scores_together(recipes, seeds, folds)]

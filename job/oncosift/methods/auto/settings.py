@@ -12,7 +12,7 @@ from oncosift.search.problem import Budget
 from oncosift.settings import OneOrMore
 
 NEURAL = frozenset(name for name, module in MODULES.items() if module.startswith("neural."))
-MARKER_COST = 0.0002
+MARKER_COST = 0.0001
 
 
 def _is_a_learner(name: str) -> str:
