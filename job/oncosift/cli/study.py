@@ -49,7 +49,7 @@ def check(spec: "Spec") -> None:
 
     study = Study(spec)
     click.echo(describe_data(study))
-    click.echo(f"\n{describe_findings(screen(study))}")
+    screen(study, lambda findings: click.echo(f"\n{describe_findings(findings)}"))
     statuses = survey(study)
     click.echo(f"\n{describe(statuses)}\n{tally(statuses)}")
 

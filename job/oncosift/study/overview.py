@@ -49,8 +49,10 @@ def _feature_line(name: str, cohort: Cohort) -> str:
     censored = sum(np.count_nonzero(block.censored) for block in cohort.blocks)
     missing = sum(np.count_nonzero(np.isnan(b.values) & (b.censored == 0)) for b in cohort.blocks)
     return (
-        f"{name}: {len(cohort)} samples, {len(cohort.features)} features; {missing / cells:.1%} of cells missing, "
-        f"{censored / cells:.1%} censored" + f"; categorical: {_some(categorical)}" * bool(categorical)
+        f"{name}: {len(cohort)} samples, {len(cohort.features)} features; "
+        f"{missing / cells:.1%} of cells missing, {censored / cells:.1%} censored"
+        + f"; categorical: {_some(categorical)}"
+        * bool(categorical)
     )
 
 

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 
 from oncosift.audit import Declared, Finding, audit, blocking_findings
@@ -41,7 +41,9 @@ def _findings(study: Study) -> list[Finding]:
         for each in findings:
             if label != study.spec.data.label:
                 each = replace(each, message=f"With the label of methods.{name}: {each.message}")
-            found.setdefault((each.check, tuple(each.columns), each.blocking or label), each)
+            found.setdefault(
+                (each.check, tuple(each.columns), each.auc is None, each.blocking or label), each
+            )
     return list(found.values())
 
 
@@ -56,11 +58,13 @@ def screen_task(study: Study, name: str) -> None:
     _refuse_blocking(study, blocking_findings(study.cohort(name), _declared(study, name)))
 
 
-def screen(study: Study) -> list[Finding]:
-    """Audit the data and write audit.json. Refuses a study with a blocking finding."""
+def screen(study: Study, show: Callable[[list[Finding]], None] | None = None) -> list[Finding]:
+    """Audit the data, write audit.json, ``show`` the findings, and refuse a study that one blocks."""
     findings = _findings(study)
     content = readable_json({"findings": [asdict(each) for each in findings]})
     study.store.write(AUDIT, content)
+    if show:
+        show(findings)
     for ids in study.duplicates:
         log.warning("Identical samples, kept in one fold: %s", ", ".join(ids))
     _refuse_blocking(study, findings)
