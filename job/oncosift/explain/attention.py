@@ -14,8 +14,8 @@ from oncosift.cohort import SampleSet
 from oncosift.explain.occlusion import NO_GENE, genes_of
 from oncosift.inputs import Inputs
 
-KEPT = 25
-"""Units of each kind whose heads and links a task keeps."""
+# What a task keeps of each kind of unit, the most attended first.
+KEPT_UNITS, KEPT_LINKS = 100, 1000
 SCALARS = ""
 
 Unit = tuple[str, str]
@@ -77,17 +77,19 @@ def digest(samples: Sequence[Attended]) -> dict[str, Any]:
             totals[kind][name] += shares.astype(float) / len(samples)
     kinds = {}
     for kind, heads in totals.items():
-        names = sorted(heads, key=lambda name: -heads[name].sum())[:KEPT]
+        names = sorted(heads, key=lambda name: -heads[name].sum())[:KEPT_UNITS]
         place = {(kind, name): at for at, name in enumerate(names)}
         links = np.zeros((len(names), len(names)))
         for each in samples:
             here = [at for at, unit in enumerate(each.units) if unit in place]
             there = [place[each.units[at]] for at in here]
             links[np.ix_(there, there)] += each.given[np.ix_(here, here)] / len(samples)
+        strongest = np.argsort(-links, axis=None, kind="stable")[: min(KEPT_LINKS, np.count_nonzero(links))]
         kinds[kind] = {
             "names": names,
             "heads": np.array([heads[name] for name in names]).T.round(5).tolist(),
-            "links": links.round(6).tolist(),
+            "cells": strongest.tolist(),
+            "links": links.ravel()[strongest].round(6).tolist(),
         }
     return kinds
 
@@ -101,7 +103,9 @@ def joined(folds: Mapping[str, Mapping[str, Any]], shown: Sequence[str]) -> dict
     for fold, each in folds.items():
         # A unit that the fold did not keep reads the padding.
         at = [each["names"].index(name) if name in each["names"] else -1 for name in shown]
-        links += np.pad(each["links"], (0, 1))[np.ix_(at, at)] / len(folds)
+        size = len(each["names"])
+        own = np.bincount(each["cells"], each["links"], size**2).reshape(size, size)
+        links += np.pad(own, (0, 1))[np.ix_(at, at)] / len(folds)
         for head, shares in enumerate(each["heads"], 1):
             heads.append({"fold": fold, "head": head, "values": [[*shares, None][k] for k in at]})
     return {"names": list(shown), "heads": heads, "links": links.round(6).tolist()}

@@ -20,6 +20,7 @@ from oncosift.stats.subgroups import LEAST_PEOPLE, Levels
 
 PER_SUBGROUP = 20
 MAPPED = 20
+COMMONEST = 10
 
 
 def gene_rankings(
@@ -43,7 +44,7 @@ def gene_rankings(
         **top,
         "pairs": [row | {"synergy": synergy[tuple(row["genes"])]} for row in top_pairs["genes"]],
         "pair_agreement": top_pairs["agreement"],
-        "map": _pair_map([row["genes"][0] for row in top["genes"][:MAPPED]], pairs),
+        "map": _pair_map(top_pairs["genes"], pairs),
         "subgroups": {
             column: {
                 name: _by_level(each, "effect", levels, each.mean("effect", y == 0).mean(axis=0))
@@ -61,16 +62,18 @@ def _ranking(effects: Effects, measure: str, scores: np.ndarray, folds: Folds) -
     several = effects.several(carriers.cohort.y >= 0)
     frequency = np.bincount(effects.rows["key"], minlength=len(effects.names))
     per_carrier = effects.per_carrier(measure)
+    commonest = np.argsort(-frequency, kind="stable")[:COMMONEST].tolist()
     rows = [
         {"genes": list(effects.names[key]), **row, **carriers.counts(effects.names[key])}
         | {
             "per_carrier": float(per_carrier[key]),
             "frequency_rank": int((frequency > frequency[key]).sum()) + 1,
         }
-        for key, row in ranked(scores, folds, several).items()
+        for key, row in ranked(scores, folds, several, commonest).items()
     ]
     return {
-        "genes": rows,
+        "genes": rows[:LISTED],
+        "commonest": sorted(rows, key=lambda row: row["frequency_rank"])[:COMMONEST],
         "agreement": rank_agreement(scores[:, several]),
         "against_frequency": rank_agreement(np.array([scores.mean(axis=0), frequency])[:, several]),
     }
@@ -91,17 +94,11 @@ def _attended(
             pairs.append({"genes": pair, "value": (links[a][b] + links[b][a]) / 2, **carriers.counts(pair)})
         else:
             links[a][b] = links[b][a] = None
-    return (
-        top
-        | joined
-        | {
-            "pairs": sorted(pairs, key=lambda row: -row["value"])[:LISTED],
-            "subgroups": {
-                column: {"genes": _by_level(genes, "attention", levels, 0.0)}
-                for column, levels in subgroups.items()
-            },
-        }
-    )
+    pairs.sort(key=lambda row: -row["value"])
+    levels = {
+        column: {"genes": _by_level(genes, "attention", each, 0.0)} for column, each in subgroups.items()
+    }
+    return top | joined | {"pairs": pairs[:LISTED], "subgroups": levels}
 
 
 def _by_level(effects: Effects, measure: str, levels: Levels, baseline: np.ndarray | float) -> dict[str, Any]:
@@ -129,8 +126,9 @@ def _by_level(effects: Effects, measure: str, levels: Levels, baseline: np.ndarr
     }
 
 
-def _pair_map(genes: list[str], pairs: Effects) -> dict[str, Any]:
-    """Pair scores among ``genes``, None where too few people carry both."""
+def _pair_map(top: Sequence[Mapping[str, Any]], pairs: Effects) -> dict[str, Any]:
+    """Scores among the genes of the ``top`` pairs, None where too few people carry both."""
+    genes = list(dict.fromkeys(gene for row in top for gene in row["genes"]))[:MAPPED]
     scores = pairs.gap("effect").mean(axis=0)
     several = np.flatnonzero(pairs.several(pairs.carriers.cohort.y >= 0))
     known = {frozenset(pairs.names[key]): round(float(scores[key]), 6) for key in several}

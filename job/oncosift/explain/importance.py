@@ -12,7 +12,7 @@ from oncosift.stats.auc import auc
 
 Score = Callable[[Inputs], np.ndarray]
 
-MOST_FEATURES, LEAST_FEATURES = 100, 24
+MOST_FEATURES, LEAST_FEATURES = 100, 40
 MOST_REPEATS = 5
 # What all the shuffled copies together may hold.
 ROWS, CELLS = 30_000, 40_000_000

@@ -19,7 +19,7 @@ SKEWED = 4
 
 
 def marker_tests(cohort: Cohort, features: Sequence[str]) -> list[dict[str, Any]]:
-    """The first numeric ``features``, on one value per person and class.
+    """The first ``features`` with more than two numbers, on one value per person and class.
 
     They were chosen on these same samples, so ``q`` counts every numeric column as a test.
     """
@@ -33,7 +33,7 @@ def marker_tests(cohort: Cohort, features: Sequence[str]) -> list[dict[str, Any]
         units, of_sample = np.unique(unit[known], return_inverse=True)
         means = np.bincount(of_sample, values[known]) / np.bincount(of_sample)
         cases, controls = means[units % 2 == 1], means[units % 2 == 0]
-        if min(len(cases), len(controls)) >= LEAST_PEOPLE and np.ptp(means) > 0:
+        if min(len(cases), len(controls)) >= LEAST_PEOPLE and len(np.unique(means)) > 2:
             u, p = mannwhitneyu(cases, controls)
             test = {"u": float(u), "p": float(p), "auc": float(u / len(cases) / len(controls))}
             rows.append({"feature": name, **test, **_violins(cases, controls)})

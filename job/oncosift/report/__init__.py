@@ -10,7 +10,7 @@ def render(summary: dict[str, Any]) -> dict[str, bytes]:
     from oncosift.report.page import page, rivals, stamps
 
     entries = {part: rivals(summary, part) for part in ("validation", "external")}
-    figures = draw(summary, entries, " · ".join(stamps(summary)))
+    figures = draw(summary, entries, stamps(summary))
     files = {"report.html": page(summary, entries, figures).encode()}
     for each in figures:
         files |= {f"figures/{each.name}.svg": each.svg, f"figures/{each.name}.csv": each.csv}

@@ -22,7 +22,7 @@ def number(value: float | None, style: str = ".3f") -> str:
 
 
 def ends(estimate: Mapping[str, Any] | None, style: str = ".3f") -> str:
-    if not estimate or estimate["low"] is None or estimate["high"] is None:
+    if not estimate or any(estimate[key] is None for key in ("value", "low", "high")):
         return ""
     return f"{number(estimate['low'], style)} to {number(estimate['high'], style)}"
 
@@ -48,7 +48,7 @@ def p_value(p: float | None) -> str:
 
 
 def plural(count: float, noun: str) -> str:
-    return f"{count:,g} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def shortfall(threshold: Mapping[str, Any] | None) -> str:

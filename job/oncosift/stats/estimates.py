@@ -14,7 +14,7 @@ from oncosift.stats.tested import Tested
 
 # The bootstrap gives only a variance, which few resamples settle. Cells are resamples × samples.
 RESAMPLES = (200, 2000)
-CELLS = 500_000
+CELLS, CELLS_AT_ONCE = 300_000, 15_000
 SEEDS_RESAMPLED = 10
 
 
@@ -33,7 +33,8 @@ def evaluate(
 def estimates(tested: Tested, specificity: float, prevalence: float) -> dict[str, Any]:
     """``metrics`` are means over folds, but those at the locked threshold are counts over all of them.
 
-    ``pooled`` and ``read_off`` put a seed's folds on one ROC. All are then averaged over seeds.
+    ``counted`` has the same counts with their plain exact intervals. ``pooled`` and ``read_off`` put a seed's
+    folds on one ROC. All are then averaged over seeds.
     """
     folds = max(len(seed.folds) for seed in tested.seeds)
     by_fold = [[_measure(fold, specificity) for fold in seed.folds] for seed in tested.seeds]
@@ -54,7 +55,7 @@ def estimates(tested: Tested, specificity: float, prevalence: float) -> dict[str
         people = behind.get(name, tested.scarcer_class)
         return bounded(value, people, Spread(inflation * variances[name], people - 1))
 
-    locked = locked_rates(tested)
+    locked = locked_rates(tested, inflation)
     return {
         **head_count(tested),
         "seeds": len(tested.seeds),
@@ -63,6 +64,7 @@ def estimates(tested: Tested, specificity: float, prevalence: float) -> dict[str
         "metrics": {name: over_folds(name) for name in METRICS}
         | locked
         | predictive_values(locked["sensitivity"], locked["specificity"], prevalence),
+        "counted": locked_rates(tested),
         "pooled": {name: pooled(name) for name in METRICS},
         "read_off": {name: pooled(name) for name in variances if name not in METRICS},
         "curves": curves(tested),
@@ -77,12 +79,19 @@ def head_count(tested: Tested) -> dict[str, int]:
     return {"samples": len(y), "people": people, "cases": int(y.sum()), "controls": int((y == 0).sum())}
 
 
-def locked_rates(tested: Tested) -> dict[str, Estimate]:
-    """Sensitivity and specificity of the calls that were made."""
+def locked_rates(tested: Tested, inflation: float = 1) -> dict[str, Estimate]:
+    """Sensitivity and specificity of the calls that were made.
+
+    Under cross-validation the locked model has another threshold than any fold had, and exact intervals miss
+    its rates too often. With an ``inflation`` they widen by it, or as far as the folds disagree.
+    """
     rates = {}
     for name, label in (("sensitivity", 1), ("specificity", 0)):
-        rows = tested.y == label
-        rates[name] = rate(tested.called[rows] == label, tested.person[rows], tested.seed[rows])
+        own, variance = tested.take(tested.y == label), 0.0
+        if inflation > 1:
+            values = [[np.mean(fold.called == label) for fold in seed.folds] for seed in own.seeds]
+            variance = across_folds(values, tested.overlap).variance
+        rates[name] = rate(own.called == label, own.person, own.seed, inflation, variance)
     return rates
 
 
@@ -114,7 +123,9 @@ def _bootstrap_variances(tested: Tested, specificity: float) -> dict[str, float]
     for seed in seeds:
         person = np.unique(seed.person, return_inverse=True)[1]
         is_case = np.bincount(person, seed.y) > 0
-        batches = np.array_split(np.arange(resamples), min(resamples, 1 + resamples * len(seed) // 100_000))
+        batches = np.array_split(
+            np.arange(resamples), min(resamples, 1 + resamples * len(seed) // CELLS_AT_ONCE)
+        )
         drawn = [
             weighted_metrics(seed.y, seed.score, _draw(is_case, len(batch), rng)[:, person], specificity)
             for batch in batches

@@ -66,17 +66,22 @@ def bounded(value: float, people: float, *spreads: Spread) -> Estimate:
     return estimate(value, low, high)
 
 
-def rate(hit: np.ndarray, person: np.ndarray, seed: np.ndarray) -> Estimate:
+def rate(
+    hit: np.ndarray, person: np.ndarray, seed: np.ndarray, inflation: float = 1, least_variance: float = 0
+) -> Estimate:
     """The share of rows that are hits, with its counts per seed and Clopper and Pearson's interval.
 
     The interval's size is Kish's effective number of people, as if a person's samples always agreed.
+    ``inflation`` multiplies the variance and ``least_variance`` floors it, both by shrinking that size.
     """
     if not len(hit):
         return estimate(math.nan) | {"count": 0, "of": 0}
     seeds = np.count_nonzero(np.bincount(seed))
     samples = np.unique(person * (seed.max() + 1) + seed, return_counts=True)[1]
-    people = len(hit) ** 2 / (samples @ samples) / seeds
+    people = len(hit) ** 2 / (samples @ samples) / seeds / inflation
     share = hit.mean()
+    if least_variance > 0:
+        people = min(people, share * (1 - share) / least_variance)
     hits, misses = share * people, (1 - share) * people
     low = betaincinv(hits, misses + 1, TAIL) if hits else 0.0
     high = betaincinv(hits + 1, misses, 1 - TAIL) if misses else 1.0

@@ -54,7 +54,7 @@ def panel(outer: Results, final: Results, features: int) -> dict[str, Any]:
     commonest = sorted({*counts, *(locked or ())}, key=lambda name: (-counts[name], name))[:LISTED_FEATURES]
     return {
         "features": features,
-        "locked": locked and sorted(locked, key=lambda name: -counts[name]),
+        "locked": locked,
         "config": next((each.details.get("config") for each in final.values()), None),
         "size": {"median": float(np.median(sizes)), "least": min(sizes), "most": max(sizes)}
         if sizes

@@ -36,8 +36,10 @@ def interpretation(
         if read := [at for at, each in enumerate(explanations) if raw.item in each["sets"]]:
             carriers = Carriers.of(cohort, raw)
             own = gene_rankings([explanations[at] for at in read], folds.take(read), carriers, subgroups)
-            telling = [row["genes"][0] for row in own["genes"] if row["value"] > 0]
-            sets.append(own | {"enrichment": pathways and enrichment(telling, carriers.samples, pathways)})
+            for ranking in filter(None, (own, own["attention"])):
+                telling = [row["genes"][0] for row in ranking["genes"] if row["value"] > 0]
+                ranking["enrichment"] = pathways and enrichment(telling, carriers.samples, pathways)
+            sets.append(own)
     columns = [row for row in importance["features"] if row["feature"] in cohort.table.position]
     telling = [row["feature"] for row in columns if row["value"] > 0]
     return {

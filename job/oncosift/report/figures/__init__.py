@@ -27,22 +27,27 @@ class Drawn:
     csv: bytes
 
 
-def draw(summary: Mapping[str, Any], rivals: Mapping[str, Sequence[Any]], stamp: str) -> list[Drawn]:
+def draw(
+    summary: Mapping[str, Any], rivals: Mapping[str, Sequence[Any]], stamps: Sequence[str]
+) -> list[Drawn]:
+    drawn = []
     with styled():
-        return [
-            Drawn(place, name, plot.caption, svg(plot.figure, stamp), csv_bytes(pd.DataFrame(plot.data)))
-            for place, name, plot in _plots(summary["methods"], rivals)
-        ]
+        for place, name, plot in _plots(summary["methods"], rivals):
+            stamp = " · ".join([*stamps, *["External cohort"] * (place[0] == "external")])
+            drawn.append(
+                Drawn(place, name, plot.caption, svg(plot.figure, stamp), csv_bytes(pd.DataFrame(plot.data)))
+            )
+    return drawn
 
 
 def _plots(methods: Mapping[str, Any], rivals: Mapping[str, Sequence[Any]]) -> Placed:
     for part, suffix in PARTS.items():
         blocks = {name: each[part] for name, each in methods.items() if each[part] and each[part]["curves"]}
-        yield from _overlaid(("curves", part), f"roc{suffix}", performance.roc, blocks)
-        yield from _overlaid(("curves", part), f"pr{suffix}", performance.precision_recall, blocks)
-        yield from _overlaid(("calibration",), f"calibration{suffix}", performance.calibration, blocks)
+        yield from _overlaid((part, "curves"), f"roc{suffix}", performance.roc, blocks)
+        yield from _overlaid((part, "curves"), f"pr{suffix}", performance.precision_recall, blocks)
+        yield from _overlaid((part, "calibration"), f"calibration{suffix}", performance.calibration, blocks)
         if len(rivals[part]) > 1:
-            yield ("comparison", part), f"comparison{suffix}", performance.comparison(rivals[part])
+            yield (part, "comparison"), f"comparison{suffix}", performance.comparison(rivals[part])
     for name, curve, plot in (
         ("panel-size", "panel_curve", performance.panel_size),
         ("convergence", "convergence", performance.convergence),
@@ -78,7 +83,7 @@ def _illustrated(methods: Mapping[str, Any]) -> list[str]:
 
 def _own(method: Mapping[str, Any]) -> Placed:
     if method["validation"]["subgroups"] and method["validation"]["cases"]:
-        yield ("subgroups", "validation"), "subgroups", performance.subgroups(method["validation"])
+        yield ("validation", "subgroups"), "subgroups", performance.subgroups(method["validation"])
     if not (reasons := method["interpretation"]):
         return
     yield ("importance",), "importance", markers.importance(reasons["importance"])
@@ -96,13 +101,13 @@ def _own(method: Mapping[str, Any]) -> Placed:
 def _of_set(ranked: Mapping[str, Any]) -> Placed:
     if ranked["genes"]:
         yield ("genes",), "genes", genes.occlusion(ranked["genes"])
-        yield ("genes",), "gene-frequency", genes.against_frequency(ranked["genes"])
+        yield ("genes",), "gene-frequency", genes.against_frequency(ranked)
     if pairs := [each for each in ranked["pairs"] if each["value"] > 0]:
-        caption = "Occlusion scores of pairs among the top genes. Blank: fewer than two carriers."
+        caption = "Occlusion scores among the genes of the top pairs. Grey: fewer than two carriers."
         yield ("pairs",), "pair-map", genes.heat_map(ranked["map"], "Pair score", caption)
         yield ("pairs",), "pair-network", genes.network(pairs, "occlusion")
     if (attention := ranked["attention"]) and attention["names"]:
-        caption = "Attention from each row's gene to each column's. Blank: fewer than two carriers."
+        caption = "Attention from each row's gene to each column's. Grey: fewer than two carriers."
         yield ("attention",), "attention-map", genes.heat_map(attention, "Mean attention", caption)
         if pairs := [each for each in attention["pairs"] if each["value"] > 0]:
             yield ("attention",), "attention-network", genes.network(pairs, "attention")

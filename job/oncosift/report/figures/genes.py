@@ -42,7 +42,8 @@ def occlusion(genes: Sequence[Mapping[str, Any]]) -> Plot:
     return ranking([_flat(each) for each in genes], names, "Occlusion score (log odds)", caption)
 
 
-def against_frequency(genes: Sequence[Mapping[str, Any]]) -> Plot:
+def against_frequency(ranked: Mapping[str, Any]) -> Plot:
+    genes = ranked["genes"] + [each for each in ranked["commonest"] if each not in ranked["genes"]]
     figure, (axes,) = panels(2.9, 2.9, left=0.75, right=0.3, above=0.2)
     carriers, scores = [each["cases"] + each["controls"] for each in genes], [each["value"] for each in genes]
     axes.axhline(0, color=GREY, linewidth=0.7)
@@ -60,7 +61,7 @@ def against_frequency(genes: Sequence[Mapping[str, Any]]) -> Plot:
                 name, (carriers[at], scores[at]), (4, 2), textcoords="offset points", size=POINTS - 1
             )
             taken.append(place)
-    caption = "The top genes against plain frequency. A common gene near zero is a passenger."
+    caption = "The top genes and the commonest, against plain frequency."
     return Plot(figure, caption, [_flat(each) for each in genes])
 
 
@@ -102,7 +103,7 @@ def _cells(
     figure, (axes,) = panels(width, height, right=1.1, across=1, down=1, **margins)
     reach = float(np.abs(values).filled(0).max()) or 1.0
     signed = bool((values.filled(0) < 0).any())
-    colours = mpl.colormaps["PuOr_r" if signed else "cividis_r"].resampled(SHADES)
+    colours = mpl.colormaps["PuOr_r" if signed else "Blues"].resampled(SHADES)
     centres = np.arange(len(across) + 1) - 0.5, np.arange(len(down) + 1) - 0.5
     mesh = axes.pcolor(*centres, values, cmap=colours, vmin=-reach * signed, vmax=reach)
     axes.set(
@@ -110,7 +111,7 @@ def _cells(
         yticks=[],
         xlim=centres[0][[0, -1]],
         ylim=centres[1][[-1, 0]],
-        facecolor="#DDE0E4" if signed else "white",
+        facecolor="#D5D8DC",
     )
     axes.spines[:].set(visible=True, color=GREY)
     name_rows(axes, down)
@@ -124,11 +125,16 @@ def _cells(
     return figure
 
 
+def _spread_out(count: int) -> np.ndarray:
+    """Even places from 0 to 1, by golden-ratio steps: the first genes have most links, so keep them apart."""
+    return np.argsort(np.argsort(np.arange(count) * 0.618 % 1)) / count
+
+
 def network(pairs: Sequence[Mapping[str, Any]], measure: str) -> Plot:
-    """Genes on a circle, each beside its strongest partners. ``pairs`` come best first, and are positive."""
+    """Genes on a circle. ``pairs`` come best first, and are positive."""
     pairs = pairs[:LINKED]
     links = Counter(gene for each in pairs for gene in each["genes"])
-    angle = dict(zip(links, np.linspace(0.5, -1.5, len(links), endpoint=False) * np.pi, strict=True))
+    angle = dict(zip(links, (0.5 - 2 * _spread_out(len(links))) * np.pi, strict=True))
     place = {gene: (np.cos(turn), np.sin(turn)) for gene, turn in angle.items()}
     margin = width_of([label(gene, 16) for gene in links]) + 0.25
     figure, (axes,) = panels(

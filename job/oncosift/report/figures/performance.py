@@ -118,7 +118,7 @@ def comparison(entries: Sequence[Mapping[str, Any]]) -> Plot:
 
 
 def subgroups(block: Mapping[str, Any]) -> Plot:
-    overall = block["metrics"]["sensitivity"]
+    overall = block["counted"]["sensitivity"]
     data = [{"column": "", "level": "All cases", **overall}] + [
         {"column": column, "level": each["level"], **each["sensitivity"]}
         for column, levels in block["subgroups"].items()
@@ -126,12 +126,12 @@ def subgroups(block: Mapping[str, Any]) -> Plot:
         if each["cases"]
     ]
     names = [": ".join(label(each[key], 24) for key in ("column", "level") if each[key]) for each in data]
-    figure, (axes,) = rows(names, 3.2, right=2.6)
+    figure, (axes,) = rows(names, 3.2, right=2.7)
     axes.axvline(overall["value"], **CHANCE)
     whiskers(axes, data, [ORANGE] + [BLUE] * (len(data) - 1))
     for y, each in enumerate(data):
         axes.text(1.05, y, counts(each), va="center")
-        axes.text(1.78, y, interval(each, ".0%"), va="center", ha="right")
+        axes.text(1.82, y, interval(each, ".0%"), va="center", ha="right")
     axes.set(xlim=(0, 1), xlabel="Sensitivity at the locked threshold")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     return Plot(
