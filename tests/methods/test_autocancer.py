@@ -6,7 +6,8 @@ import pytest
 from pydantic import ValidationError
 
 from oncosift.cohort import Cohort, Columns, SampleSet
-from oncosift.methods import Context
+from oncosift.learners import TrainingFailed
+from oncosift.methods import Context, autocancer
 from oncosift.methods.autocancer import fit, objective
 from oncosift.methods.autocancer.settings import AutoCancerSettings
 from oncosift.methods.autocancer.space import network_space, start
@@ -97,6 +98,21 @@ def test_a_mask_overrules_the_ranking_only_where_fresh_splits_agree(monkeypatch)
     task = objective.Objective(cohort, labelled(cohort), settings, Context(Seed(0)))
     assert task.confirmed(Point({}, (0, 1, 2))) == {"features": (0, 1, 2)}
     assert task.confirmed(Point({}, (3, 4, 5))) == {"features": (0, 5, 6)}
+
+
+def test_the_runner_up_is_locked_if_the_winner_diverges(monkeypatch):
+    lock, objectives = autocancer.lock, []
+
+    def diverging_once(*arguments):
+        objectives.append(arguments[-1]["objective"])
+        if len(objectives) == 1:
+            raise TrainingFailed("diverged")
+        return lock(*arguments)
+
+    monkeypatch.setattr(autocancer, "lock", diverging_once)
+    detector, held_out = trained(simulate(n=300))
+    assert detector.details["objective"] == objectives[1] != objectives[0]
+    assert held_out > 0.8
 
 
 def test_a_task_resumed_on_a_cpu_keeps_the_space_that_a_gpu_began():

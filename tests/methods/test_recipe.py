@@ -95,6 +95,13 @@ def test_scores_do_not_depend_on_what_else_is_asked_for():
         np.testing.assert_array_equal(np.concatenate(together), np.concatenate([alone[1], alone[3]]))
 
 
+def test_members_that_do_not_fit_in_memory_together_train_in_turn(monkeypatch):
+    folds, forests = validation(simulate()), Recipe("forest", {"trees": 5}, Panel(3), copies=3)
+    at_once = folds.scores(forests, Seed(0))
+    monkeypatch.setattr("oncosift.methods.recipe.LOT_BYTES", 2000)
+    np.testing.assert_array_equal(np.concatenate(folds.scores(forests, Seed(0))), np.concatenate(at_once))
+
+
 def test_a_build_joins_its_recipes_with_their_weights():
     data = labelled(simulate())
     recipes = [Recipe("forest", {"trees": 5}, Panel(3), copies=2), Recipe("logistic", {}, Panel(3), weight=3)]

@@ -47,7 +47,8 @@ def by_gain(data: Labelled, seed: Seed) -> np.ndarray:
     from oncosift.learners.boosting import boost
 
     inputs = data.inputs.pooled()
-    alone = np.maximum(association(inputs.x, data.y), association(np.abs(inputs.x), data.y))
+    blocks = np.array_split(inputs.x, 1 + inputs.x.shape[1] // SCREENED, axis=1)
+    alone = np.hstack([np.maximum(association(x, data.y), association(np.abs(x), data.y)) for x in blocks])
     screened = np.sort(np.argsort(-alone, kind="stable")[:SCREENED])
     gain = np.zeros(len(alone))
     gain[screened] = boost(inputs.x[:, screened], data.y, BOOSTER, seed)[1]

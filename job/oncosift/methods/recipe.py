@@ -4,15 +4,15 @@ A recipe holds a rule for its panel, not the panel: each training set applies th
 so the rows that score a recipe had no say in its features.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 
 import numpy as np
 
 from oncosift.inputs import Labelled
-from oncosift.learners import learner
+from oncosift.learners import Model, learner
 from oncosift.methods.augment import augment
 from oncosift.methods.detector import Ensemble, Member
 from oncosift.methods.lock import Build
@@ -21,6 +21,8 @@ from oncosift.search.space import Params
 from oncosift.seeds import Seed
 from oncosift.splits import Split
 from oncosift.stats.auc import auc
+
+LOT_BYTES = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -90,24 +92,38 @@ class Recipe:
     def fit_panels(
         self, trainings: Sequence[Training], rules: Sequence[Panel], seeds: Sequence[Seed], device: str
     ) -> list[Ensemble]:
-        """Each training set with a panel rule of its own. The learner gets all in one call, to stack them."""
+        """Each training set with a panel rule of its own."""
         panels = [rule.of(training) for rule, training in zip(rules, trainings, strict=True)]
-        data = [training.on(panel) for training, panel in zip(trainings, panels, strict=True)]
-        if self.augmentation != "none":
-            data = [augment(d, self.augmentation, s / "augment") for d, s in zip(data, seeds, strict=True)]
-        chosen, copies = learner(self.learner), range(self.copies)
-        models = iter(
-            chosen.fit(
-                [each for each in data for _ in copies],
-                {**chosen.defaults, **self.params},
-                [seed / copy for seed in seeds for copy in copies],
-                device,
-            )
-        )
-        weight = self.weight / self.copies
+        chosen = learner(self.learner)
+        models: list[Model] = []
+        for lot in _lots(self._members(trainings, panels, seeds)):
+            data, member_seeds = zip(*lot, strict=True)
+            models += chosen.fit(data, {**chosen.defaults, **self.params}, member_seeds, device)
+        fitted, weight = iter(models), self.weight / self.copies
         return [
-            [Member(self.learner, next(models), panel.tolist(), weight) for _ in copies] for panel in panels
+            [Member(self.learner, model, panel.tolist(), weight) for model in islice(fitted, self.copies)]
+            for panel in panels
         ]
+
+    def _members(
+        self, trainings: Sequence[Training], panels: Sequence[np.ndarray], seeds: Sequence[Seed]
+    ) -> Iterator[tuple[Labelled, Seed]]:
+        for training, panel, seed in zip(trainings, panels, seeds, strict=True):
+            data = augment(training.on(panel), self.augmentation, seed / "augment")
+            yield from ((data, seed / copy) for copy in range(self.copies))
+
+
+def _lots(members: Iterator[tuple[Labelled, Seed]]) -> Iterator[list[tuple[Labelled, Seed]]]:
+    """As many members as a learner may hold at once. It gets them in one call, so that it can stack them."""
+    lot, size = [], 0
+    for data, seed in members:
+        lot.append((data, seed))
+        size += data.inputs.x.nbytes + sum(each.x.nbytes for each in data.inputs.sets)
+        if size > LOT_BYTES:
+            yield lot
+            lot, size = [], 0
+    if lot:
+        yield lot
 
 
 def builder(recipes: Sequence[Recipe], ranker: Ranker, device: str) -> Build:
@@ -141,7 +157,7 @@ class CrossValidation:
     ) -> list[list[np.ndarray]]:
         """``scores`` for each recipe. Neighbours that differ only in their panel train as one stack."""
         jobs = [(recipe, seed / k, k) for recipe, seed in zip(recipes, seeds, strict=True) for k in splits]
-        scores = []
+        scores: list[np.ndarray] = []
         for shared, stack in groupby(jobs, lambda job: replace(job[0], panel=Panel())):
             members, member_seeds, ks = zip(*stack, strict=True)
             trainings, rules = [self.trainings[k] for k in ks], [member.panel for member in members]

@@ -64,13 +64,13 @@ def _run(
 ) -> list[Record]:
     """One record per point. If points fail together, each gets a try alone."""
     blank: Record = {"loss": None, "objective": None, "stopped": False}
-    records = [asdict(point) | blank | {"parts": []} for point in points]
+    records: list[Record] = [asdict(point) | blank | {"parts": []} for point in points]
     running = list(range(len(points)))
     try:
         for stage in problem.stages:
             results = problem.evaluate([points[i] for i in running], [seeds[i] for i in running], stage)
             for i, parts in zip(running, results, strict=True):
-                records[i]["parts"] += parts
+                records[i]["parts"].extend(parts)
                 records[i] |= _judged(records[i]["parts"], problem.penalty(points[i]), _finished(past))
             running = [i for i in running if not records[i]["stopped"]]
             if not running:

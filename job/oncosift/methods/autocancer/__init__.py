@@ -1,8 +1,10 @@
 """AutoCancer (Liu et al., iScience 2024): one Bayesian search over a feature mask and a network."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from oncosift.cohort import Cohort
+from oncosift.learners import TrainingFailed
 from oncosift.methods import Context, Method
 from oncosift.methods.autocancer.objective import Objective, mean_auc
 from oncosift.methods.autocancer.settings import AutoCancerSettings
@@ -11,12 +13,12 @@ from oncosift.methods.detector import Detector
 from oncosift.methods.lock import lock
 from oncosift.methods.recipe import builder
 from oncosift.preprocess import Preprocessor
-from oncosift.search.journal import Record
 from oncosift.search.problem import Point, Problem
 from oncosift.search.run import search
 
 FIRST_STAGE = 2
 STARTS = 4
+FINALISTS = 3
 
 
 def fit(cohort: Cohort, settings: AutoCancerSettings, context: Context) -> Detector:
@@ -40,23 +42,30 @@ def fit(cohort: Cohort, settings: AutoCancerSettings, context: Context) -> Detec
         starts=[Point(start(space), features) for features in objective.ladder()[:STARTS]],
     )
     outcome = search(problem, settings, context.seed / "search", journal)
-    best = outcome.best[0]
-
-    details: Record = {
-        "config": {"fusion": settings.fusion, **best.point.params},
-        "objective": best.objective,
-        "inner_auc": mean_auc(best.parts),
+    counts = {
         "trials": len(outcome.trials),
         "failed_trials": sum(trial.loss is None for trial in outcome.trials),
         "stopped_trials": sum(trial.stopped for trial in outcome.trials),
     }
-    point = best.point
-    if settings.select_features:
-        details["panel_curve"] = journal.step("panels", lambda: objective.panel_curve(best.point))["curve"]
-        confirmed = journal.step("confirm", lambda: objective.confirmed(best.point))
-        point = replace(point, features=tuple(confirmed["features"]))
-    chosen = replace(objective.recipe(point), copies=settings.copies)
-    return lock(preprocessor, data, builder([chosen], objective.rank, context.device), context, details)
+
+    def locked(place: int) -> Detector:
+        best = outcome.best[place]
+        point, details = best.point, {"config": {"fusion": settings.fusion, **best.point.params}}
+        if settings.select_features:
+            details |= journal.step(f"curve/{place}", lambda: objective.panel_curve(best.point))
+            confirmed = journal.step(f"confirm/{place}", lambda: objective.confirmed(best.point))
+            point = replace(point, features=tuple(confirmed["features"]))
+        chosen = replace(objective.recipe(point), copies=settings.copies)
+        build = builder([chosen], objective.rank, context.device)
+        scores = {"objective": best.objective, "inner_auc": mean_auc(best.parts)}
+        return lock(preprocessor, data, build, context, {**details, **scores, **counts})
+
+    # A network that trained in its trial may still diverge from another seed.
+    finalists = min(FINALISTS, len(outcome.best))
+    for place in range(finalists - 1):
+        with suppress(TrainingFailed):
+            return locked(place)
+    return locked(finalists - 1)
 
 
 METHOD = Method(AutoCancerSettings, fit, version=1)

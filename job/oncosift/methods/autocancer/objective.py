@@ -96,7 +96,9 @@ class Objective:
         points = [replace(best, features=features) for features in panels]
         aucs = map(mean_auc, self.evaluate(points, [self.seed / "curve"] * len(points), self.folds))
         return {
-            "curve": [{"size": len(each), "auc": value} for each, value in zip(panels, aucs, strict=True)]
+            "panel_curve": [
+                {"size": len(each), "auc": value} for each, value in zip(panels, aucs, strict=True)
+            ]
         }
 
     def _best_ranked(self, size: int) -> tuple[int, ...]:

@@ -67,6 +67,12 @@ def _dimension(name: str, values: tuple[Any, ...]) -> Dimension:
 class AutoCancerSettings(MethodSettings, Budget):
     """`autocancer`: one Bayesian search over the panel, the network and its training."""
 
+    together: int = Field(
+        1,
+        ge=1,
+        le=64,
+        description="Panels tried at once on one network. With `fusion: none` the default is 4.",
+    )
     inner_folds: int = Field(5, ge=2, le=100, description="The folds that score each trial.")
     alpha: float = Field(0.03, ge=0, description="The objective's weight on the share of features used.")
     beta: float = Field(1.0, gt=0, description="The objective's weight on performance.")
@@ -81,6 +87,13 @@ class AutoCancerSettings(MethodSettings, Budget):
         8, ge=1, le=100, description="The locked model averages this many networks, which differ in seed."
     )
     space: NetworkSpace = Field(NetworkSpace(), description="Replaces parts of the default search space.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _small_networks_train_together(cls, given: Any) -> Any:
+        """An MLP's cost is mostly per step, so four panels take about as long as two."""
+        small = isinstance(given, dict) and given.get("fusion") == "none"
+        return {"together": 4} | given if small else given
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

@@ -19,8 +19,8 @@ PAIRS_PER_TOKEN = 200
 # The most work at which a CPU may try a second layer, and a first. A GPU gets this many times more.
 DEEP_WORK, ATTENTION_WORK, GPU_FACTOR = 200_000, 6_000_000, 50
 # A larger cohort takes more steps an epoch, so it needs fewer epochs.
-STEPS, LEAST_EPOCHS, MOST_EPOCHS = 120, 8, 100
-LARGEST_BATCH = 256
+STEPS, GPU_STEPS, LEAST_EPOCHS, MOST_EPOCHS = 150, 600, 8, 100
+SMALLEST_BATCH, LARGEST_BATCH = 32, 256
 
 # Where the search starts, as far as the space allows.
 START = {
@@ -56,13 +56,12 @@ def network_space(settings: AutoCancerSettings, inputs: Inputs, gpu: bool) -> Sp
             "head_size": Choice((8, 16) if gpu else (4, 8)),
         }
 
-    # On a CPU tokens cost by the epoch, so small batches learn sooner. Anything else costs by the step.
-    by_step = gpu or settings.fusion == "none"
-    batch = LARGEST_BATCH if by_step else int(np.clip(len(inputs) // 4, 32, LARGEST_BATCH))
+    # A CPU pays for each epoch, so small batches learn sooner there; a GPU pays for each step.
+    batch = LARGEST_BATCH if gpu else int(np.clip(len(inputs) // 4, SMALLEST_BATCH, LARGEST_BATCH))
     batches = given.get("batch_size", Choice((batch,)))
     steps = math.ceil(len(inputs) / int(nearest(batches, LARGEST_BATCH)))
-    epochs = int(np.clip(STEPS * (2 if by_step else 1) // steps, LEAST_EPOCHS, MOST_EPOCHS))
-    patience = Integer(4, 10) if steps <= 2 else Integer(2, 5)
+    epochs = int(np.clip((GPU_STEPS if gpu else STEPS) // steps, LEAST_EPOCHS, MOST_EPOCHS))
+    patience = Integer(4, 10) if steps <= 2 else Integer(2, 6)
     if settings.fusion == "transformer":
         work = epochs * _epoch_work(settings, inputs) / (GPU_FACTOR if gpu else 1)
         space |= {"layers": given.get("layers") or _layers(work, gpu), "dropout": Real(0.1, 0.3)}
