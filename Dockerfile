@@ -24,7 +24,6 @@ RUN pip install --no-deps --root /package /src
 
 FROM ${BASE_IMAGE}
 COPY --from=dependencies /opt/venv /opt/venv
-COPY --from=package /package/opt/venv /opt/venv
 # Caches go under HOME. Apptainer replaces it with the user's own, and would pass on the host's PYTHONPATH.
 ENV PATH=/opt/venv/bin:$PATH \
     HOME=/tmp \
@@ -37,3 +36,4 @@ USER 10001:10001
 WORKDIR /tmp
 ENTRYPOINT ["oncosift"]
 CMD ["--help"]
+COPY --from=package /package/opt/venv /opt/venv

@@ -105,7 +105,8 @@ def test_a_dry_run_sends_nothing_and_shows_no_credential(scheduler, cluster, buc
     text = command("submit", scheduler, spec, "--dry-run")
     assert f"{bucket}/frozen/" in text
     assert not list(cluster.jobs())
-    assert len(files := frozen_files(bucket)) == 2
+    files = frozen_files(bucket)
+    assert len(files) == 2
     for content in [text.encode(), *files]:
         assert b"hunter2" not in content
         assert b"testsecret123" not in content

@@ -76,7 +76,7 @@ exit $status
 
 
 def _words(words: Iterable[str]) -> str:
-    """Quoted for bash and kept on one line, so that no text can end a here-document or pose as a directive."""
+    """Quoted for bash on one line, so that no text can end a here-document or pose as a directive."""
     return shlex.join(words).replace("\n", r"'$'\n''")
 
 
