@@ -110,7 +110,7 @@ def _holds_categories(column: Cells, kinds: np.ndarray) -> bool:
     """Whether words are the column's nature, as in stages 0, I and II, not accidents among numbers."""
     is_word = kinds == Kind.WORD
     if not is_word.any():
-        return False
+        return _is_two_bands(column, kinds)
     words = column[is_word].distinct()[0]
     numbers = column[np.isin(kinds, (Kind.NUMBER, Kind.PERCENTAGE, Kind.AMBIGUOUS))].distinct()[0]
     if len(numbers) > 2 and {*numbers, *map(fold, words)} <= CHROMOSOMES:
@@ -124,6 +124,14 @@ def _holds_categories(column: Cells, kinds: np.ndarray) -> bool:
     return (share >= MIN_WORD_SHARE and len(words) >= max(2, len(numbers))) or (
         share > 0.5 and whole and len(numbers) <= MAX_CODES
     )
+
+
+def _is_two_bands(column: Cells, kinds: np.ndarray) -> bool:
+    """``<50`` and ``>=50`` alone split people in two; they are not an assay's limits."""
+    if not np.isin(kinds, (Kind.LIMIT, Kind.MISSING)).all():
+        return False
+    limits = [column.vocabulary.meaning(int(code)) for code in np.unique(column.values[kinds == Kind.LIMIT])]
+    return len({limit.side for limit in limits}) == 2 and all(m.value == limits[0].value for m in limits)
 
 
 def _problem(kinds: np.ndarray, values: np.ndarray, settled: bool) -> tuple[np.ndarray, str, str] | None:

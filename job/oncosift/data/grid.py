@@ -27,6 +27,8 @@ BLOCK_CELLS = 250_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 # What pandas and readr write over a column that had no header.
 STAND_IN_HEADER = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.\d+")
+NOTE_MARKS = re.compile(r"^\W|: |\.$")
+TOTALS = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def read_grid(file: File, key: str | None, verbatim: Collection[str] = (), sampl
         parts.append(vocabulary.encode(texts, as_text))
     grid = Grid(file.path, header, Cells.stack(parts), top + 2 + np.arange(len(lengths)))
     del parts
-    body = _is_body(grid, key_column)
+    body = _is_body(grid, key_column, samples)
     grid = grid.take(body)
     if delimiter:
         _check_lengths(grid, np.array(lengths)[body], delimiter)
@@ -140,8 +142,8 @@ def _blocks(rows: formats.Rows, width: int, lengths: list[int]) -> Iterator[pa.A
     yield pc.utf8_trim_whitespace(pa.array(block, pa.string()))
 
 
-def _is_body(grid: Grid, key_column: int) -> np.ndarray:
-    """False for an empty row, a repeated header, a row of units, a heading and a footnote."""
+def _is_body(grid: Grid, key_column: int, samples: bool) -> np.ndarray:
+    """False for an empty row, a repeated header, a row of units or totals, a heading and a footnote."""
     filled = grid.cells.filled
     count = filled.sum(axis=1)
     if not count.any():
@@ -149,17 +151,19 @@ def _is_body(grid: Grid, key_column: int) -> np.ndarray:
     has_numbers = (filled & ~grid.cells.is_word).any(axis=1)
     keys, key_of_row = grid.cells[:, key_column].distinct()
     words = np.array([len(key.split()) for key in keys])[key_of_row]
-    marked = np.array([key.startswith(tuple("*#†‡§(")) for key in keys])[key_of_row]
+    marked = np.array([bool(NOTE_MARKS.search(key)) for key in keys])[key_of_row]
     repeats = np.array([key == grid.header[key_column] != "" for key in keys])[key_of_row]
-    usual = np.median(count[count > 0])
-    full = count >= max(usual, min(2, count.max()))
+    if samples:
+        repeats |= np.array([bool(TOTALS.fullmatch(key)) for key in keys])[key_of_row] & has_numbers
+    full = count >= max(np.median(count[count > 0]), min(2, count.max()))
     ordinary = full & has_numbers if (full & has_numbers).any() else full
     # A note is a sentence where an id should be; its commas may have spread it over a few cells.
     spare_words = words - words[ordinary].max()
-    prose = (spare_words > 0) | (marked & ~marked[ordinary].any())
-    wordy = (spare_words > 2) & (marked | ~has_numbers)
+    marked &= (spare_words > 0) | ~marked[ordinary].any()
+    sentence = (spare_words > 2) & (marked | ((words > 4) & ~has_numbers))
+    heading = (count == 1) & (spare_words > 0) & (samples | (words > 3))
     nameless = (words == 0) & ((count <= 1) | (~has_numbers & has_numbers.any()))
-    body = ~(repeats | nameless | wordy | (prose & ~has_numbers & (count <= max(1, usual / 2))))
+    body = ~(repeats | nameless | sentence | heading | (marked & ~has_numbers & ~full))
     if (notes := grid.rows[~body & (count > 0)]).size:
         log.info("%s: skipped %d rows of notes, from row %d.", grid.path, len(notes), notes[0])
     return body
@@ -199,7 +203,7 @@ def _read_parquet(file: File, key: str | None, verbatim: Collection[str], sample
     key_column, as_text = _text_columns(file, header, key, verbatim)
     columns = (column.to_pandas() for column in table.columns)
     grid = Grid(file.path, header, _typed_cells(columns, count, as_text, file.decimal), np.arange(count) + 1)
-    return grid.take(_is_body(grid, key_column))
+    return grid.take(_is_body(grid, key_column, samples))
 
 
 def grid_of(file: File, table: pd.DataFrame, key: str) -> Grid:

@@ -21,7 +21,7 @@ from oncosift.settings import Label
 ID_NAMES = (
     r"sample ?(id|barcode|name)|^sample$",
     r"^id$|^(patient|subject|participant)",
-    r"\bid\b|id$",
+    r"\bid\b|id$|sample|barcode",
     "^$",
 )
 LABEL_NAMES = (
@@ -173,7 +173,7 @@ def _shaped(source: _Source, id_column: str, ids: set[str]) -> File:
     if own is None:
         if (lead := _lead(source, ids)) is None:
             raise InputError(
-                f"{source.file.path} has none of the ids in column {id_column!r} ({listing(sorted(ids), 3)}). "
+                f"{source.file.path} has none of the ids in {id_column!r} ({listing(sorted(ids), 3)}). "
                 "Leave it out, or name the column that links the files with --id."
             )
         samples = [f"{lead}*"] if lead else []

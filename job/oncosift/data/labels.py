@@ -1,6 +1,8 @@
 """From a diagnosis column to cases and controls."""
 
 import re
+from collections import Counter
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -10,15 +12,22 @@ from oncosift.data.numerals import is_missing
 from oncosift.errors import InputError, suggest
 from oncosift.settings import Label
 
+TYPO_LIKENESS = 0.83
+TYPO_SHARE = 0.1
+
 
 def _key(text: str) -> str:
-    """Equal for ``Cancer`` and ``cancer``, and for ``1`` and ``1.0``."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", fold(text))
+    """Equal for ``Cancer.`` and ``cancer``, and for ``1`` and ``1.0``."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", fold(text).rstrip(".,;:") or text)
+
+
+def _listed(label: Label) -> set[str]:
+    return {_key(value) for value in (*label.positive, *label.negative)}
 
 
 def diagnoses(column: Cells, label: Label) -> np.ndarray:
     """Each sample's value in comparable form, or "". A word for missing counts if ``label`` lists it."""
-    listed = {_key(value) for value in (*label.positive, *label.negative)}
+    listed = _listed(label)
     texts, position = column.distinct()
     keys = ["" if is_missing(text) and _key(text) not in listed else _key(text) for text in texts]
     return np.array(keys, str)[position]
@@ -33,7 +42,7 @@ def classes(values: np.ndarray, label: Label) -> np.ndarray:
 
 
 def check_rule(label: Label, values: np.ndarray, external: np.ndarray, path: str) -> None:
-    """Refuse a rule that names a value which no sample has, or that leaves one class."""
+    """Refuse a rule that names a value which no sample has, leaves one class, or would misplace a typo."""
     seen = sorted(set(values.tolist()) - {""})
     novel = sorted(set(external.tolist()) - {"", *seen})
     holds = f"column {label.column!r} holds {listing(seen)}"
@@ -43,9 +52,23 @@ def check_rule(label: Label, values: np.ndarray, external: np.ndarray, path: str
     for y, name in enumerate(("control", "case")):
         if y not in classes(values, label):
             raise InputError(f"{path}: no sample is a {name}; {holds}. Correct 'positive' or 'negative'.")
-        unlisted = set(novel) - {_key(value) for value in (*label.positive, *label.negative)}
-        if unlisted and y not in classes(external, label):
+        if set(novel) - _listed(label) and y not in classes(external, label):
             raise InputError(
                 f"The external cohort has no {name}, and labels that {path} lacks: {listing(novel)}. "
                 "List them under 'positive' or 'negative'."
             )
+    if not (label.positive and label.negative):
+        _check_typos(label, Counter([*values.tolist(), *external.tolist()]), path)
+
+
+def _check_typos(label: Label, counts: Counter[str], path: str) -> None:
+    """With one list, a misspelling of its value would silently join the other class."""
+    listed = _listed(label)
+    for value in sorted(counts.keys() - listed):
+        for meant in get_close_matches(value, listed, 1, TYPO_LIKENESS) if value.isalpha() else ():
+            opposite = value.endswith(meant) or meant.endswith(value)  # normal and abnormal
+            if len(meant) > 4 and not opposite and counts[value] <= TYPO_SHARE * counts[meant]:
+                raise InputError(
+                    f"{path}: the label {value!r} ({counts[value]} samples) looks like a misspelling of "
+                    f"{meant!r}. Correct it, or give both 'positive' and 'negative'."
+                )
