@@ -18,7 +18,7 @@ MULTISURF_SAMPLES = 200
 def shortlist(data: Labelled, most: int, fdr: float, seed: Seed) -> np.ndarray:
     """At most ``most`` features, in rising order.
 
-    Up to half of the places go to the strongest of the F-test's discoveries, and the rest to MultiSURF's best.
+    Up to half of the places go to the F-test's strongest discoveries, and the rest to MultiSURF's best.
     """
     features = data.inputs.features
     if len(features) <= most:

@@ -19,7 +19,7 @@ class Rung(NamedTuple):
 
 
 def ladder(features: int, step: float, through: int | None = None) -> list[int]:
-    """Panel sizes from ``features`` down to 1, each ``step`` smaller than the last; ``through`` is among them."""
+    """Panel sizes from ``features`` down to 1, falling by the share ``step``, with ``through`` among them."""
     sizes = [features]
     while sizes[-1] > 1:
         sizes.append(max(1, min(sizes[-1] - 1, round(sizes[-1] * (1 - step)))))

@@ -1,4 +1,4 @@
-"""The Monte Carlo splits of a task's training samples. Each imputes and filters from its own training rows."""
+"""The Monte Carlo splits of a task's samples. Each imputes and filters by its own training rows."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -47,7 +47,7 @@ class MonteCarlo:
         return train, held
 
     def aucs(self, recipe: Recipe, splits: range, panels: Sequence[Sequence[int]] = ()) -> list[float]:
-        """The recipe's AUC in each of ``splits``, split k on ``panels[k]`` if given; 0 where training fails."""
+        """The recipe's AUC in each split k, on ``panels[k]`` if given; 0 where training fails."""
         trainings, validations = [], []
         for k in splits:
             train, held = (side.select(np.array(panels[k])) if panels else side for side in self[k])
@@ -65,10 +65,8 @@ class MonteCarlo:
         return any(np.isnan(block.values).any() or block.censored.any() for block in self.cohort.blocks)
 
     def _encode(self, seed: Seed) -> tuple[Labelled, Labelled]:
-        cohort = self.cohort
-        sides = hold_out(
-            cohort.y, cohort.groups, self.settings.validation_share, seed / "rows", cohort.strata
-        )
+        cohort, share = self.cohort, self.settings.validation_share
+        sides = hold_out(cohort.y, cohort.groups, share, seed / "rows", cohort.strata)
         train, held = (self._thinned(rows, seed / "thin") for rows in sides)
         if not self._imputes:
             return self.data.take(train), self.data.take(held)

@@ -46,7 +46,7 @@ def choose_size(splits: MonteCarlo, sizes: Sequence[int], mode: str, stage: str)
 
 
 def smallest_panel(aucs: Aucs, alpha: float, margin: float | None) -> int:
-    """The least size that Welch's test does not find worse than the best, or that is shown within ``margin``."""
+    """The least size that is not worse than the best by Welch's test, or is shown within ``margin``."""
     best = aucs[leader(aucs)]
 
     def holds_up(own: Sequence[float]) -> bool:

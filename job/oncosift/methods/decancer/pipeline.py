@@ -1,6 +1,6 @@
 """DEcancer's three choices in turn (augmentation, panel size, learner), then the refit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -14,7 +14,7 @@ from oncosift.methods.decancer.elimination import eliminate, ladder
 from oncosift.methods.decancer.grids import GRIDS
 from oncosift.methods.decancer.monte_carlo import MonteCarlo
 from oncosift.methods.decancer.panel_size import choose_size
-from oncosift.methods.decancer.race import comparable_means, leader, race, rounds
+from oncosift.methods.decancer.race import Name, comparable_means, leader, race, rounds
 from oncosift.methods.decancer.settings import DEcancerSettings
 from oncosift.methods.detector import Detector
 from oncosift.methods.filters import shortlist
@@ -102,7 +102,7 @@ def _with_trees(recipe: Recipe, trees: int) -> Recipe:
     return replace(recipe, params={**recipe.params, "trees": trees}) if recipe.learner == "forest" else recipe
 
 
-def _standings(key: str, aucs: Any) -> list[dict[str, Any]]:
+def _standings(key: str, aucs: Mapping[Name, Sequence[float]]) -> list[dict[str, Any]]:
     means = comparable_means(aucs)
     return [{key: name, "auc": mean, "splits": len(aucs[name])} for name, mean in means.items()]
 

@@ -37,13 +37,13 @@ class DEcancerSettings(MethodSettings):
         None,
         gt=0,
         lt=0.5,
-        description="In place of the t-test: the smallest panel shown to be within this much AUC of the best.",
+        description="In place of the t-test: the smallest panel shown within this much AUC of the best.",
     )
     trees: int = Field(
         100,
         ge=1,
         le=2000,
-        description="Trees in a forest of the search. Final forests have five times as many.",
+        description="Trees per forest in the search; five times as many in the refit.",
     )
 
     @model_validator(mode="after")
