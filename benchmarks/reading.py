@@ -28,10 +28,9 @@ def main(samples: int, features: int) -> None:
         data = {"id": "id", "label": {"column": "dx", "positive": 1}, "tables": [{"path": str(path)}]}
         start = time.process_time()
         read_dataset(Data.model_validate(data)).cohort(View())
+        seconds = time.process_time() - start
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-        print(
-            f"{path.stat().st_size / 1e6:.0f} MB: {time.process_time() - start:.1f} s of CPU, peak {peak:.2f} GB"
-        )
+        print(f"{path.stat().st_size / 1e6:.0f} MB: {seconds:.1f} s of CPU, peak {peak:.2f} GB")
 
 
 if __name__ == "__main__":

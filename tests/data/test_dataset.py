@@ -137,3 +137,15 @@ def test_an_external_cohort_takes_the_training_features_and_types(tmp_path):
     ]:
         with pytest.raises(InputError, match=message):
             external(content)
+
+
+def test_none_is_an_answer_in_a_label_or_a_category_but_not_among_numbers(tmp_path):
+    read = dataset(
+        write(
+            tmp_path, "t.csv", ",id,dx,smoking,a\n0,S1,cancer,none,None\n1,S2,None,former,2\n2,S3,NA,none,3\n"
+        )
+    )
+    table = read.cohort(View()).table
+    assert read.design.y.tolist() == [1, 0]
+    assert (column(table, "smoking"), column(table, "a")) == (["none", "former"], [None, 2])
+    assert read.flow["columns_set_aside"] == ["column 1 (no header)"]

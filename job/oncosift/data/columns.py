@@ -51,13 +51,13 @@ def is_free_text(columns: Columns, name: str) -> bool:
 def read_columns(frame: Frame, rows: np.ndarray, positions: Mapping[str, int], types: Types) -> Columns:
     """The ``rows`` of the columns at ``positions``, under the names that it gives them."""
     cells = frame.cells[np.ix_(rows, np.array(list(positions.values()), int))]
-    censored = np.zeros(cells.values.shape, np.int8)
+    as_numbers = np.array([types.get(name) is None for name in positions], bool)
+    censored, done = _read_obvious(cells, as_numbers)
     levels = {}
-    has_words = cells.is_word.any(axis=0)
     for j, name in enumerate(positions):
-        known = types.get(name)
-        if known is None and not has_words[j]:
+        if done[j]:
             continue
+        known = types.get(name)
         column = cells[:, j]
         if known is None:
             kinds, values, sides = _meanings(column)
@@ -94,6 +94,22 @@ def reordered(columns: Columns, names: Sequence[str]) -> Columns:
     return replace(
         columns, names=tuple(names), values=columns.values[:, order], censored=columns.censored[:, order]
     )
+
+
+def _read_obvious(cells: Cells, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Convert in place, all at once, the ``allowed`` columns that hold only numbers, limits and gaps.
+
+    Returns the cells' sides of censoring, and which columns are done.
+    """
+    rows, columns = np.nonzero(cells.is_word)
+    kinds, values, sides = _meanings(cells[rows, columns])
+    done = allowed & ((cells.filled & ~cells.is_word).any(axis=0) | ~cells.is_word.any(axis=0))
+    done[columns[~np.isin(kinds, (Kind.NUMBER, Kind.LIMIT, Kind.MISSING))]] = False
+    taken = done[columns]
+    censored = np.zeros(cells.values.shape, np.int8)
+    place = rows[taken], columns[taken]
+    cells.values[place], censored[place] = values[taken], sides[taken]
+    return censored, done
 
 
 def _meanings(column: Cells) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

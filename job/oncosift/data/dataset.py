@@ -115,7 +115,8 @@ def read_dataset(
     used = set().union(*resolved.values())
     training = replace(training, cohort=cohort)
 
-    flow = _flow(joined, training, data.label) | {"columns_set_aside": sorted(features - used)}
+    headerless = [f"column {j} (no header)" for frame in joined.frames for j in frame.headerless]
+    flow = _flow(joined, training, data.label) | {"columns_set_aside": sorted(features - used) + headerless}
     outside = None
     if external:
         other = join_files(external, data.id, roles)
@@ -186,7 +187,8 @@ def _samples(
     diagnoses = {rule: labels.diagnoses(cells[rule.column], rule) for rule in rules}
     groups = ids
     if group in notes:
-        groups = np.where(notes[group] == "", "sample " + ids, notes[group].to_numpy(object))
+        unknown = notes[group].str.casefold().isin(["", "none"])
+        groups = np.where(unknown, "sample " + ids, notes[group].to_numpy(object))
     layers = [
         diagnoses[rules[0]],
         *(map(fold, notes[name]) for name in Names(noted.values()).match(stratify)),

@@ -86,7 +86,7 @@ def read_grid(file: File, key: str | None, verbatim: Collection[str] = (), sampl
 
 
 def _header_row(file: File, head: list[list[str]], key: str | None) -> int:
-    filled = [sum(1 for cell in row if cell.strip()) for row in head]
+    filled = [len(row) - row.count("") for row in head]
     if not any(filled):
         raise InputError(f"{file.path} is empty. It needs a row of column names, then the data.")
     if file.header:

@@ -3,7 +3,6 @@
 import math
 import re
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -34,23 +33,21 @@ GROUPED = re.compile(r"[1-9]\d{0,2}(?P<mark>[.,'’ ])\d{3}((?P=mark)\d{3})*((?!
 TWO_WAYS = re.compile(r"[1-9]\d{0,2}(?P<mark>[.,])\d{3}")
 
 
-class Kind(IntEnum):
-    NUMBER = 0
-    PERCENTAGE = 1
-    LIMIT = 2
-    MISSING = 3
-    AMBIGUOUS = 4
-    WORD = 5
+class Kind:
+    """Plain numbers, which NumPy compares much faster than an enum's members."""
+
+    NUMBER, PERCENTAGE, LIMIT, MISSING, AMBIGUOUS, WORD = range(6)
 
 
 class Meaning(NamedTuple):
-    kind: Kind
+    kind: int
     value: float = math.nan
     side: int = 0
 
 
 def is_missing(text: str) -> bool:
-    return bool(MISSING.fullmatch(fold(text)))
+    """For a label or a category, where "none" is an answer."""
+    return fold(text) not in ("none", "nil") and bool(MISSING.fullmatch(fold(text)))
 
 
 def number_text(value: float) -> str:

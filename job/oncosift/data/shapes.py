@@ -21,7 +21,8 @@ class Frame:
     """``ids`` names each row's sample, and ``names`` each column: "" for one that is never used.
 
     ``rows`` are the rows' numbers in the file, where it has them. ``remarks`` are the columns beside a long
-    table's values, such as the plate. ``filtered`` counts the file's rows that its filter removed.
+    table's values, such as the plate. ``filtered`` counts the file's rows that its filter removed,
+    and ``headerless`` lists the columns, from 1, that hold something under no name.
     """
 
     path: str
@@ -31,6 +32,7 @@ class Frame:
     rows: np.ndarray | None = None
     remarks: tuple[str, ...] = ()
     filtered: int = 0
+    headerless: tuple[int, ...] = ()
 
     def place(self, row: int) -> str:
         sample = f"sample {self.ids[row]!r}"
@@ -99,7 +101,9 @@ def _from_rows(grid: Grid, id_column: str, is_set: bool) -> Frame:
     if is_set and len(grid.header) > 1:
         grid = grid.take(grid.cells.filled.sum(axis=1) > 1)  # an id alone stands for an empty set
     names = ["" if name == grid.header[position] else name for name in grid.header]
-    return Frame(grid.path, _keys(grid, position, "id"), names, grid.cells, grid.rows)
+    unnamed = [j for j, name in enumerate(grid.header) if not name and j != position]
+    headerless = tuple(j + 1 for j in unnamed if grid.cells[:, j].filled.any())
+    return Frame(grid.path, _keys(grid, position, "id"), names, grid.cells, grid.rows, headerless=headerless)
 
 
 def _from_features_in_rows(grid: Grid, file: Table) -> Frame:
