@@ -146,17 +146,20 @@ def _noted_columns(
     joined: Joined, data: Data, rules: Sequence[Label], stratify: Sequence[str]
 ) -> dict[str, str]:
     """The file's name for each column that is kept as text, by that name and by the spec's."""
-    named = [("label.column", rule.column) for rule in rules]
-    named += [("data.group", data.group), ("data.batch", data.batch)]
-    noted = {name: joined.scalars.require(name, key) for key, name in named if name and name != data.id}
+    if any(fold(rule.column) == fold(data.id) for rule in rules):
+        raise InputError(f"{data.id!r} is both the id and the label. Name the diagnosis in label.column.")
+    named = {rule.column: "label.column" for rule in rules}
+    if data.group and fold(data.group) != fold(data.id):
+        named[data.group] = "data.group"
+    if data.batch:
+        named[data.batch] = "data.batch"
+    noted = {name: joined.scalars.require(name, key) for name, key in named.items()}
     lists = {
         "data.subgroups": data.subgroups,
         "data.demographics": data.demographics,
         "validation.stratify": stratify,
     }
     found = [name for key, patterns in lists.items() for name in joined.scalars.match(patterns, key)]
-    if any(rule.column == data.id for rule in rules):
-        raise InputError(f"{data.id!r} is both the id and the label. Name the diagnosis in label.column.")
     return noted | {name: name for name in (*noted.values(), *found)}
 
 

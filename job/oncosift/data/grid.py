@@ -16,7 +16,7 @@ from oncosift import storage
 from oncosift.data import formats
 from oncosift.data.cells import Cells, Vocabulary
 from oncosift.data.limits import check_limit
-from oncosift.data.names import Names, clean, fold
+from oncosift.data.names import Names, clean, fold, listing
 from oncosift.data.numerals import Notation, number_text
 from oncosift.data.settings import File
 from oncosift.errors import InputError
@@ -73,7 +73,8 @@ def read_grid(file: File, key: str | None, verbatim: Collection[str] = (), sampl
     lengths: list[int] = []
     for texts in _blocks(chain(head[top + 1 :], rows), len(header), lengths):
         check_limit(file.path, len(lengths) * len(header), "cells")
-        check_limit(file.path, samples * (len(lengths) - lengths.count(0)), "samples")
+        if samples:
+            check_limit(file.path, len(lengths) - lengths.count(0), "samples")
         vocabulary = parts[0].vocabulary if parts else Vocabulary(Notation.of(texts, delimiter, file.decimal))
         parts.append(vocabulary.encode(texts, as_text))
     grid = Grid(file.path, header, Cells.stack(parts), top + 2 + np.arange(len(lengths)))
@@ -165,7 +166,7 @@ def _is_body(grid: Grid, key_column: int, samples: bool) -> np.ndarray:
     nameless = (words == 0) & ((count <= 1) | (~has_numbers & has_numbers.any()))
     body = ~(repeats | nameless | sentence | heading | (marked & ~has_numbers & ~full))
     if (notes := grid.rows[~body & (count > 0)]).size:
-        log.info("%s: skipped %d rows of notes, from row %d.", grid.path, len(notes), notes[0])
+        log.info("%s: rows skipped as notes: %s.", grid.path, listing(map(str, notes)))
     return body
 
 
