@@ -121,6 +121,8 @@ def test_a_failure_shows_its_reason_and_ends_the_wait(tmp_path, monkeypatch):
     monkeypatch.setattr("oncosift.study.task.method", lambda kind: Method(None, lambda *_: 1 / 0, 1))
     with pytest.raises(ZeroDivisionError):
         finish(study)
+    assert not survey(study)[0].hopeless
+    monkeypatch.setattr(statuses, "RETRY_SECONDS", -1)
     wait_for(study, deadline=3600)
     with pytest.raises(IncompleteError, match=r"fold 0 +failed +ZeroDivisionError: division by zero"):
         reduce(study)

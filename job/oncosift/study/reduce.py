@@ -34,11 +34,11 @@ LIBRARIES = ("oncosift", "numba", "numpy", "pandas", "scikit-learn", "scikit-opt
 
 
 def wait_for(study: Study, deadline: float) -> None:
-    """Return when every task is done, one has failed, or ``deadline`` seconds have passed."""
+    """Return when every task is done, one has failed for good, or ``deadline`` seconds have passed."""
     end, pause, said = time.monotonic() + deadline, POLL_SECONDS[0], ""
     tasks = study.tasks
     while unfinished := [each for each in survey(study, tasks) if each.state != "done"]:
-        if any(each.state == "failed" for each in unfinished):
+        if any(each.hopeless for each in unfinished):
             return log.warning("Giving up: a task has failed.")
         if time.monotonic() >= end:
             return log.warning("Giving up: the deadline of %g s has passed.", deadline)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from oncosift import signals
-from oncosift.errors import Interrupted, OncosiftError, ServiceError
+from oncosift.errors import InputError, Interrupted, OncosiftError, ServiceError
 from oncosift.search.journal import Journal
 from oncosift.storage import Store
 from oncosift.study.plan import Study, Task
@@ -20,6 +20,8 @@ from oncosift.study.result import Result
 
 HEARTBEAT_SECONDS = 30
 SILENT_SECONDS = 5 * HEARTBEAT_SECONDS
+# A scheduler retries a crash, and the retry replaces its note.
+RETRY_SECONDS = 120
 READERS = 8
 
 State = Literal["done", "running", "failed", "interrupted", "lost", "waiting"]
@@ -27,19 +29,28 @@ State = Literal["done", "running", "failed", "interrupted", "lost", "waiting"]
 
 @dataclass(frozen=True)
 class Status:
+    """A task is ``hopeless`` if its input is wrong, or it crashed and nothing has retried it."""
+
     task: Task
     state: State
     reason: str = ""
     result: Result | None = None
+    hopeless: bool = False
 
 
 def _attempt_name(task: Task) -> str:
     return f"{task.folder}/attempt.json"
 
 
-def note_attempt(store: Store, task: Task, state: State, reason: str) -> None:
+def note_attempt(store: Store, task: Task, state: State, reason: str, bad_input: bool = False) -> None:
     """Never raises for storage: the note matters less than the task, or than the error that it reports."""
-    note = {"state": state, "reason": reason, "host": socket.gethostname(), "time": time.time()}
+    note = {
+        "state": state,
+        "reason": reason,
+        "bad_input": bad_input,
+        "host": socket.gethostname(),
+        "time": time.time(),
+    }
     with suppress(OncosiftError):
         store.write(_attempt_name(task), seal(note))
 
@@ -65,7 +76,8 @@ def attempt(store: Store, task: Task, journal: Journal) -> Iterator[None]:
     except (Exception, Interrupted) as error:
         passing = signals.received() or isinstance(error, ServiceError)
         reason = str(error) if isinstance(error, OncosiftError) else f"{type(error).__name__}: {error}"
-        note_attempt(store, task, "interrupted" if passing else "failed", signals.received() or reason)
+        state: State = "interrupted" if passing else "failed"
+        note_attempt(store, task, state, signals.received() or reason, isinstance(error, InputError))
         raise
     store.delete(_attempt_name(task))
 
@@ -76,9 +88,10 @@ def _status(store: Store, task: Task) -> Status:
     note = unseal(store.read(_attempt_name(task)))
     if note is None:
         return Status(task, "waiting")
-    if note["state"] != "running":
-        return Status(task, note["state"], note["reason"])
     silence = time.time() - note["time"]
+    if note["state"] != "running":
+        hopeless = note["state"] == "failed" and (note["bad_input"] or silence > RETRY_SECONDS)
+        return Status(task, note["state"], note["reason"], hopeless=hopeless)
     if silence > SILENT_SECONDS:
         cause = "killed, out of memory or its machine is gone"
         return Status(task, "lost", f"silent on {note['host']} for {silence / 60:.0f} min: {cause}")
