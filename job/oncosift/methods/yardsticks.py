@@ -11,9 +11,10 @@ from oncosift.methods.detector import DECIMALS
 from oncosift.methods.ranking import association
 from oncosift.preprocess import Preprocessor
 from oncosift.seeds import Seed
-from oncosift.splits import k_fold
+from oncosift.splits import hold_out, k_fold
 from oncosift.stats.auc import auc
 
+MAX_CELLS = 40_000_000  # of a larger training table they see a stratified sample
 MAX_COLUMNS = 1000  # the elastic net sees those most correlated with the label
 MAX_MARKERS = 50  # as does the choice of the best marker by AUC
 FOLDS, L1_RATIO = 3, 0.5
@@ -23,6 +24,8 @@ PENALTIES = np.geomspace(0.7, 0.01, 8)  # as shares of the least penalty that ze
 def yardsticks(train: Cohort, test: Cohort, context: Context) -> dict[str, np.ndarray]:
     """Each yardstick's probabilities for ``test``, learnt from ``train`` alone."""
     seed = context.seed / "yardsticks"
+    if (share := MAX_CELLS / (len(train) * len(train.features))) < 1:
+        train = train.take(hold_out(train.y, train.groups, share, seed / "subsample")[1])
     preprocessor = Preprocessor.fit(train, context.censored)
     data = preprocessor.labelled(train, seed).pooled()
     strongest = np.argsort(-association(data.inputs.x, data.y), kind="stable")

@@ -73,4 +73,4 @@ def _described(recipes: list[Recipe]) -> dict[str, Value]:
     return lines
 
 
-METHOD = Method(AutoSettings, fit, version=1)
+METHOD = Method(AutoSettings, fit, version=2)

@@ -14,7 +14,7 @@ from scipy.optimize import nnls
 
 from oncosift.methods.auto.inner import fold_auc
 
-SHRINKAGE = 10.0  # the precision of each weight's Gaussian prior
+SHRINKAGE = 20.0  # the precision of each weight's Gaussian prior
 MOST_MEMBERS = 10
 LEAST_WEIGHT = 0.02
 
