@@ -75,13 +75,14 @@ def trial(fit: Callable, data: Labelled, folds: int, params: Params, device: str
     return scores
 
 
-def timed(run: Callable[[], np.ndarray], repeats: int) -> tuple[float, np.ndarray]:
-    """The quickest run's seconds, and the scores."""
+def timed(run: Callable[[], np.ndarray], repeats: int, device: str) -> tuple[float, np.ndarray]:
+    """The quickest run's seconds, and the scores. On a CPU they are CPU seconds, which load disturbs less."""
+    clock = time.process_time if device == "cpu" else time.perf_counter
     seconds = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         scores = run()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(clock() - start)
     return min(seconds), scores
 
 
@@ -98,7 +99,7 @@ def compare(name: str, data: Labelled, params: Params, options: argparse.Namespa
         # Imports and kernel loading are paid once a task, not once a trial.
         trial(fit, data, options.folds, {**params, "epochs": 1}, device)
         run = partial(trial, fit, data, options.folds, params, device)
-        seconds[side], scores = timed(run, options.repeats)
+        seconds[side], scores = timed(run, options.repeats, device)
         line = f"  {side:6} {seconds[side]:7.3f} s {1 / seconds[side]:6.2f} trials/s"
         busy = f"  card busy {kernel_seconds(run) / seconds[side]:.0%}" if device == "cuda" else ""
         print(f"{line}  inner AUC {auc(data.y, scores):.3f}{busy}")

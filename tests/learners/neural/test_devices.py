@@ -44,7 +44,7 @@ def test_an_epoch_stays_on_its_device(name, params):
 @pytest.mark.parametrize(("name", "params"), NETWORKS)
 @pytest.mark.parametrize("device", ["cpu:0", pytest.param("cuda", marks=pytest.mark.gpu)])
 def test_another_device_trains_as_the_cpu_does(name, params, device):
-    """``cpu:0`` takes a GPU's schedule: large stacks, rare checks, and finished members left in place."""
+    """``cpu:0`` goes a GPU's way: stock attention, large stacks, rare checks and no restacking."""
     params = params | {"batch_size": 32, "epochs": 8, "patience": 2}
     trainings = unlike_members(DATA)
     ours, theirs = (fit(name, trainings, params, each) for each in ("cpu", device))

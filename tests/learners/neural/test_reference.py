@@ -14,7 +14,8 @@ from oncosift.learners.neural.dropout import Dropout
 from oncosift.learners.neural.head import Head
 from oncosift.learners.neural.member import Member
 from oncosift.learners.neural.mlp import Mlp
-from oncosift.learners.neural.transformer import EMBEDDING_GAIN, Transformer
+from oncosift.learners.neural.tokens import gains
+from oncosift.learners.neural.transformer import Transformer
 from oncosift.learners.neural.weights import initial
 from oncosift.seeds import Seed
 from tests.learners.neural.networks import mixed
@@ -22,6 +23,7 @@ from tests.learners.neural.networks import mixed
 DATA = mixed(40)
 NO_DROPOUT = {"dropout": 0.0, "mlp_dropout": 0.0}
 TRANSFORMER = Transformer({**learner("transformer").defaults, **NO_DROPOUT, "layers": 2, "head_size": 4})
+GAINS = torch.from_numpy(gains(DATA.inputs)).float()[:, None]
 
 
 def random_weights(layout):
@@ -49,7 +51,7 @@ def plain_twin(network, weights, inputs):
     module = (PlainMlp if isinstance(network, Mlp) else PlainTransformer)(inputs, network.params)
     tensors = {name: torch.as_tensor(array) for name, array in weights.items()}
     if "embedding" in tensors:
-        tensors["embedding"] = EMBEDDING_GAIN * tensors["embedding"]
+        tensors["embedding"] = GAINS * tensors["embedding"]
     module.load_state_dict(stock_layout(tensors, inputs) | dict(module.named_buffers()))
     return module
 
@@ -92,7 +94,7 @@ def test_the_transformers_gradients_are_autograds():
     plain_loss(module, *member.learning).backward()
     stack.epoch()
     found = {name: each[0] for name, each in stack.gradients.items()}
-    found["embedding"] = found["embedding"] / EMBEDDING_GAIN
+    found["embedding"] = found["embedding"] / GAINS
     for name, gradient in stock_layout(found, DATA.inputs).items():
         torch.testing.assert_close(gradient, module.get_parameter(name).grad, atol=1e-5, rtol=1e-3)
 

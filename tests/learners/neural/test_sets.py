@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oncosift.inputs import Inputs, Labelled, Tokens
-from oncosift.learners.neural import network, tokens
+from oncosift.learners.neural import attention, network, tokens
 from oncosift.learners.neural.tokens import TokenBatch
 from oncosift.stats.auc import auc
 from tests.learners.neural.networks import fit, mixed
@@ -40,14 +40,14 @@ def test_the_last_of_a_thousand_variants_counts():
 
 def test_one_long_sample_pads_no_other():
     inputs = mixed(100, np.array([1000] + [2] * 99)).inputs
-    buckets = TokenBatch.of([inputs], "cpu", torch.float32).buckets
+    buckets = TokenBatch.of([inputs], 2, 8, "cpu", torch.float32).attend.buckets
     assert sum(len(each.samples) * each.length for each in buckets) < 1.2 * tokens.counts(inputs).sum()
 
 
 def test_scores_survive_being_cut_into_runs_and_buckets(monkeypatch):
     whole = fitted().score(DATA.inputs)
     monkeypatch.setattr(network, "SCORING_FLOATS", 200_000)
-    monkeypatch.setattr(tokens, "BUCKET_SAMPLES", 5)
+    monkeypatch.setattr(attention, "BUCKET_SAMPLES", 5)
     np.testing.assert_allclose(fitted().score(DATA.inputs), whole, rtol=0, atol=1e-12)
     assert fitted().score(DATA.inputs.take(np.arange(0))).shape == (0,)
 

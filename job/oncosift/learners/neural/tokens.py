@@ -1,7 +1,6 @@
 """A batch of samples as tokens: one for each scalar feature and one for each row of a set.
 
-A member's tokens lie end to end, so no layer works on padding. Only attention needs them by sample; for it,
-samples of similar length from all members go in one *bucket*, so a long sample slows no other.
+A member's tokens lie end to end, so no layer works on padding.
 A *modality* is the table, where it has columns, or one set. M: their number.
 """
 
@@ -10,14 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from oncosift.inputs import Inputs
+from oncosift.learners.neural.attention import Attend, attention
 from oncosift.learners.neural.sparse import SparseMap
 
-BUCKET_RATIO = 1.5
-# CUDA's attention kernels give each sample a place on a grid axis that ends at 65,535.
-BUCKET_SAMPLES = 2**15
+# A layer sums many inputs and so moves faster under Adam; without a gain it would drown the tokens.
+TOKEN_GAIN = 16.0
+# A level such as a gene is 0 in most rows, so it varies far less than a normal score.
+LEVEL_GAIN = 3.0
 
 
 def counts(inputs: Inputs) -> np.ndarray:
@@ -26,69 +26,61 @@ def counts(inputs: Inputs) -> np.ndarray:
     return np.array([*table, *(np.diff(each.offsets) for each in inputs.sets)], int)
 
 
-def vocabulary(inputs: Inputs) -> int:
-    """Rows of the embedding: one per encoded column, and a bias per scalar feature and per set."""
-    return len(inputs.owner) + len(np.unique(inputs.owner)) + sum(len(s.owner) + 1 for s in inputs.sets)
-
-
-class Bucket(NamedTuple):
-    """``samples`` (numbered k × B + b) padded to one ``length``; ``mask`` is (samples, 1, 1, length)."""
-
-    samples: np.ndarray
-    length: int
-    mask: Tensor | None
-
-
 class TokenBatch(NamedTuple):
-    """``embed`` maps K × vocabulary rows to K × T tokens; the others map those tokens on.
-
-    ``regroup`` gives the buckets' slots, end to end, and ``pool`` gives K × B × M sums.
-    """
+    """``embed`` maps K × words to K × T tokens, and ``pool`` maps those to K × B × M sums."""
 
     embed: SparseMap
-    regroup: SparseMap
+    attend: Attend
     pool: SparseMap
-    buckets: list[Bucket]
     modalities: int
 
     @classmethod
-    def of(cls, parts: Sequence[Inputs], device: str, dtype: torch.dtype) -> "TokenBatch":
+    def of(
+        cls, parts: Sequence[Inputs], heads: int, head_size: int, device: str, dtype: torch.dtype
+    ) -> "TokenBatch":
         sizes = [counts(part) for part in parts]
         members, modalities = len(parts), len(sizes[0])
         samples = max(len(part) for part in parts)
         tokens = max(1, *(int(each.sum()) for each in sizes))
-        words = max(vocabulary(part) for part in parts)
+        words = max(len(gains(part)) for part in parts)
 
-        cells, places = [], []
+        sample_of = np.full(members * tokens, -1)
+        embedded, pooled = [], []
         for k, (part, size) in enumerate(zip(parts, sizes, strict=True)):
             token, word, value = _cells(part)
-            cells.append((k * tokens + token, k * words + word, value))
+            embedded.append((value * gains(part)[word], k * tokens + token, k * words + word))
             modality, sample = np.divmod(np.repeat(np.arange(size.size), size.ravel()), len(part))
             token = k * tokens + np.arange(len(sample))
-            places.append((token, k * samples + sample, modality, size[modality, sample]))
-        row, word, value = map(np.concatenate, zip(*cells, strict=True))
-        token, sample, modality, fellows = map(np.concatenate, zip(*places, strict=True))
-        buckets, slot = _buckets(sample, device, dtype)
-        slots = sum(len(bucket.samples) * bucket.length for bucket in buckets)
+            sample_of[token] = k * samples + sample
+            # Between a mean, which hides how many variants there are, and a sum, which drowns the table.
+            pooled.append((size[modality, sample] ** -0.5, sample_of[token] * modalities + modality, token))
 
-        def from_tokens(values: np.ndarray, rows: np.ndarray, count: int) -> SparseMap:
-            return SparseMap.of(values, (rows, token), (count, members * tokens), device, dtype)
+        def joined(cells: Sequence[tuple[np.ndarray, ...]], rows: int, columns: int) -> SparseMap:
+            values, row, column = map(np.concatenate, zip(*cells, strict=True))
+            return SparseMap.of(values, (row, column), (members * rows, members * columns), device, dtype)
 
         return cls(
-            SparseMap.of(value, (row, word), (members * tokens, members * words), device, dtype),
-            from_tokens(np.ones(len(token)), slot, slots),
-            # Between a mean, which hides how many variants there are, and a sum, which drowns the table.
-            from_tokens(fellows**-0.5, sample * modalities + modality, members * samples * modalities),
-            buckets,
+            joined(embedded, tokens, words),
+            attention(sample_of, heads, head_size, device, dtype),
+            joined(pooled, samples * modalities, tokens),
             modalities,
         )
 
 
+def gains(inputs: Inputs) -> np.ndarray:
+    """The weight in its token of each *word*: an encoded column, or a scalar feature's or a set's bias.
+
+    A set's token is the mean of its features, or a wide set would drown the table.
+    """
+    table = np.ones(len(inputs.owner) + len(set(inputs.owner)))
+    sets = (np.append(np.where(s.discrete, LEVEL_GAIN, 1.0), 1.0) / len(set(s.owner)) for s in inputs.sets)
+    return TOKEN_GAIN * np.concatenate([table, *sets])
+
+
 def _cells(inputs: Inputs) -> tuple[np.ndarray, ...]:
-    """The token, embedding row and value of every non-zero input. Tokens go by modality, then by sample."""
+    """The token, word and value of every non-zero input. Tokens go by modality, then by sample."""
     features, feature_of = np.unique(inputs.owner, return_inverse=True)
-    feature_of = np.concatenate([feature_of, np.arange(len(features))])
-    blocks = [(inputs.x, len(features), feature_of)]
+    blocks = [(inputs.x, len(features), np.concatenate([feature_of, np.arange(len(features))]))]
     blocks += [(each.x, 1, np.zeros(len(each.owner) + 1, int)) for each in inputs.sets]
     cells, first_token, first_word = [], 0, 0
     for x, per_row, token_of in blocks:
@@ -98,25 +90,3 @@ def _cells(inputs: Inputs) -> tuple[np.ndarray, ...]:
         first_token += len(x) * per_row
         first_word += x.shape[1]
     return tuple(map(np.concatenate, zip(*cells, strict=True)))
-
-
-def _buckets(sample: np.ndarray, device: str, dtype: torch.dtype) -> tuple[list[Bucket], np.ndarray]:
-    """The buckets, and each token's slot, from each token's sample."""
-    if not len(sample):
-        # One idle slot keeps the layers free of a special case.
-        return [Bucket(np.zeros(1, int), 1, None)], sample
-    lengths = np.bincount(sample)
-    filled = np.flatnonzero(lengths)
-    grade = np.floor(np.log(lengths[filled] / lengths[filled].min()) / np.log(BUCKET_RATIO))
-    grade += (grade.max() + 1) * (np.arange(len(filled)) // BUCKET_SAMPLES)
-    buckets, first_slot, slots = [], np.zeros_like(lengths), 0
-    for each in np.unique(grade):
-        samples = filled[grade == each]
-        length = int(lengths[samples].max())
-        hidden = np.arange(length) >= lengths[samples, None, None, None]
-        mask = torch.from_numpy(np.where(hidden, -np.inf, 0.0)).to(device, dtype) if hidden.any() else None
-        buckets.append(Bucket(samples, length, mask))
-        first_slot[samples] = slots + length * np.arange(len(samples))
-        slots += length * len(samples)
-    position = np.argsort(np.argsort(sample, kind="stable")) - (np.cumsum(lengths) - lengths)[sample]
-    return buckets, first_slot[sample] + position

@@ -9,22 +9,17 @@ from functools import reduce
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import layer_norm, scaled_dot_product_attention
+from torch.nn.functional import layer_norm
 
 from oncosift.inputs import Inputs
 from oncosift.learners.neural.dropout import OFF, Dropout
 from oncosift.learners.neural.engine import neural_learner
 from oncosift.learners.neural.network import Network, NeuralModel
-from oncosift.learners.neural.tokens import Bucket, TokenBatch, counts, vocabulary
+from oncosift.learners.neural.tokens import TokenBatch, counts, gains
 from oncosift.learners.neural.weights import Arrays, Layout, Matrix, Tensors
 from oncosift.search.space import Choice, Integer, Params, Real
 
-EMBEDDING_SCALE, BRANCH_GAIN = 0.1, 0.05
-# A layer sums many inputs and so moves faster under Adam; without this it would drown the tokens.
-EMBEDDING_GAIN = 48.0
-
-Attending = tuple[Tensor, Tensor, Tensor, Tensor | None]
-"""A bucket's queries, keys and values, each (samples, H, length, head size), and its mask."""
+EMBEDDING_SCALE, BRANCH_GAIN = 0.05, 0.05
 
 
 def _product(a: Tensor, b: Tensor) -> Tensor:
@@ -56,7 +51,7 @@ class Transformer(Network):
 
     def layout(self, inputs: Inputs) -> Layout:
         width = self.width
-        layout = {"embedding": Matrix(vocabulary(inputs), width, EMBEDDING_SCALE)}
+        layout = {"embedding": Matrix(len(gains(inputs)), width, EMBEDDING_SCALE)}
         for layer in range(self.layers):
             layout |= {
                 f"qkv{layer}": Matrix(width, 3 * width, width**-0.5),
@@ -70,7 +65,7 @@ class Transformer(Network):
         return (counts(inputs).sum(0) + 1) * self.width * (8 + 14 * self.layers)
 
     def collate(self, parts: Sequence[Inputs], device: str, dtype: torch.dtype) -> TokenBatch:
-        return TokenBatch.of(parts, device, dtype)
+        return TokenBatch.of(parts, self.heads, self.head_size, device, dtype)
 
     def encode(
         self, weights: Tensors, batch: TokenBatch, dropout: Dropout = OFF, seen: list[Tensor] | None = None
@@ -81,28 +76,20 @@ class Transformer(Network):
         def pool(tokens: Tensor) -> Tensor:
             return batch.pool(tokens.flatten(0, 1)).unflatten(0, (members, -1))
 
-        x = batch.embed(EMBEDDING_GAIN * weights["embedding"].flatten(0, 1)).unflatten(0, (members, -1))
+        x = batch.embed(weights["embedding"].flatten(0, 1)).unflatten(0, (members, -1))
         if not self.layers:
             x = pool(x)
         for layer in range(self.layers):
-            qkv = batch.regroup(_norm(x).bmm(weights[f"qkv{layer}"]).flatten(0, 1))
+            qkv = _norm(x).bmm(weights[f"qkv{layer}"]).flatten(0, 1)
             if seen is not None:
                 seen.append(qkv)
-            attended = torch.cat([_attend(*each) for each in self.by_bucket(qkv, batch.buckets)])
-            x = x + dropout(batch.regroup.reverse()(attended).view_as(x).bmm(weights[f"mix{layer}"]))
+            x = x + dropout(batch.attend(qkv).view_as(x).bmm(weights[f"mix{layer}"]))
             hidden = _norm(x).bmm(weights[f"widen{layer}"]).relu_()
             if layer == self.layers - 1:
                 # All that is left is linear, so it can work on samples rather than on tokens.
                 x, hidden = pool(x), pool(hidden)
             x = x + dropout(hidden.bmm(weights[f"narrow{layer}"]))
         return _norm(reduce(self.fuse, x.unflatten(1, (-1, batch.modalities)).unbind(2)))
-
-    def by_bucket(self, qkv: Tensor, buckets: Sequence[Bucket]) -> Iterator[Attending]:
-        """From (slots, 3D)."""
-        pieces = qkv.split([len(bucket.samples) * bucket.length for bucket in buckets])
-        for piece, (_, length, mask) in zip(pieces, buckets, strict=True):
-            query, key, value = piece.view(-1, length, 3, self.heads, self.head_size).unbind(2)
-            yield query.transpose(1, 2), key.transpose(1, 2), value.transpose(1, 2), mask
 
     def model(self, weights: Arrays) -> NeuralModel:
         return AttentiveModel(self, weights) if self.layers else NeuralModel(self, weights)
@@ -121,14 +108,13 @@ class AttentiveModel(NeuralModel):
         for rows, batch in self.batches(inputs, network.floats(inputs) + network.heads * lengths**2):
             seen: list[Tensor] = []
             network.encode(tensors, batch, seen=seen)
-            maps = {}
-            for bucket, *layers in zip(
-                batch.buckets, *(network.by_bucket(qkv, batch.buckets) for qkv in seen), strict=True
-            ):
-                total = reduce(torch.add, (_shares(query, key, mask) for query, key, _, mask in layers))
-                maps.update(zip(rows[bucket.samples], total.numpy() / len(layers), strict=True))
-            for row, length in zip(rows, lengths[rows], strict=True):
-                yield maps[row][:, :length, :length] if length else np.empty((network.heads, 0, 0))
+            totals: dict[int, np.ndarray] = {}
+            for qkv in seen:
+                for sample, shares in batch.attend.shares(qkv):
+                    totals[sample] = totals.get(sample, 0) + shares
+            nothing = np.empty((network.heads, 0, 0))
+            for sample, length in enumerate(lengths[rows]):
+                yield totals.get(sample, nothing)[:, :length, :length] / len(seen)
 
 
 def _norm(x: Tensor) -> Tensor:
@@ -136,20 +122,16 @@ def _norm(x: Tensor) -> Tensor:
     return layer_norm(x, x.shape[-1:])
 
 
-def _shares(query: Tensor, key: Tensor, mask: Tensor | None) -> Tensor:
-    """Equation 3's D⁻¹A: (samples, H, length, length)."""
-    scores = (query * query.shape[-1] ** -0.5) @ key.mT
-    return (scores if mask is None else scores + mask).softmax(-1)
-
-
-def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
-    """(the bucket's slots, D)."""
-    return scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2).flatten(0, 1)
-
-
 LEARNER = neural_learner(
     Transformer,
-    {"fusion": "transformer", "layers": 1, "heads": 2, "head_size": 16, "dropout": 0.1},
+    {
+        "fusion": "transformer",
+        "layers": 1,
+        "heads": 2,
+        "head_size": 16,
+        "dropout": 0.1,
+        "learning_rate": 0.02,
+    },
     {
         "layers": Integer(1, 2),
         "heads": Choice((2, 4)),
