@@ -5,4 +5,6 @@ from functools import partial
 
 from oncosift.learners import forest
 
-LEARNER = replace(forest.LEARNER, fit=partial(forest.fit_each, extra=True))
+LEARNER = replace(
+    forest.LEARNER, fit=partial(forest.fit_each, extra=True), defaults={**forest.DEFAULTS, "bootstrap": False}
+)

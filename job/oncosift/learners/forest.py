@@ -14,7 +14,7 @@ from oncosift.search.space import Integer, Params, Real
 from oncosift.seeds import Seed
 
 # Of d columns, each node tries d ** column_power.
-DEFAULTS: Params = {"trees": 300, "column_power": 0.5, "min_leaf": 1, "max_depth": 64}
+DEFAULTS: Params = {"trees": 300, "column_power": 0.5, "min_leaf": 1, "max_depth": 64, "bootstrap": True}
 SPACE = {"column_power": Real(0.25, 0.75), "min_leaf": Integer(1, 10, log=True)}
 
 
@@ -41,7 +41,9 @@ def fit_forest(
     params = {**DEFAULTS, **(params or {})}
     inputs = data.inputs.pooled()
     tried = max(1, int(inputs.x.shape[1] ** float(params["column_power"])))
-    growth = Growth(tried, int(params["min_leaf"]), int(params["max_depth"]), extra)
+    growth = Growth(
+        tried, int(params["min_leaf"]), int(params["max_depth"]), extra, bool(params["bootstrap"])
+    )
     trees, importance = grow(Bins.of(inputs.x), data.y, int(params["trees"]), growth, seed)
     return Forest(trees), np.bincount(inputs.owner, importance)[inputs.features]
 

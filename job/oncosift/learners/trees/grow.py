@@ -22,12 +22,13 @@ WORK_PER_CALL = 4_000_000
 
 
 class Growth(NamedTuple):
-    """``tried``: columns per node. ``extra``: random cuts on all rows, not best cuts on a bootstrap."""
+    """``tried``: columns per node. ``extra``: each offers a random cut, not its best."""
 
     tried: int
     min_leaf: int
     max_depth: int
     extra: bool
+    bootstrap: bool = False
 
 
 def grow(bins: Bins, y: np.ndarray, trees: int, growth: Growth, seed: Seed) -> tuple[Trees, np.ndarray]:
@@ -172,7 +173,7 @@ def _grow(
     for tree in range(len(streams)):
         for j in range(d):
             deck[j], gains[j] = j, 0.0
-        stream, stop, whole = _enter(y, not growth.extra, streams[tree], entries)
+        stream, stop, whole = _enter(y, growth.bootstrap, streams[tree], entries)
         stream, shift = _draw(stream, 4)
         queue[0, 0], queue[0, 1], queue[0, 2], queue[0, 3] = 0, stop, whole, 0
         roots[tree], done, queued, tree_gain = used, 0, 1, 0.0

@@ -12,8 +12,7 @@ from oncosift.learners.trees.compiled import kernel
 LEAF = 0
 """In ``Trees.left``. Node 0 is a root, so it is nobody's child."""
 
-BLOCK = 512
-TREE_VISITS_PER_CALL = 20_000_000
+BLOCK = 4096  # samples scored at once, few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -48,11 +47,10 @@ class Trees:
         """(n,) float64: the sum of the trees' outputs for each row of ``x``."""
         if self.column.max() >= x.shape[1]:
             raise InputError("The model's trees read a column that its panel lacks. Copy the model again.")
-        x, totals = np.ascontiguousarray(x, np.float32), np.zeros(len(x))
-        step = max(BLOCK, TREE_VISITS_PER_CALL // len(self))
-        for start in range(0, len(x), step):
-            rows = slice(start, start + step)
-            _descend(self.roots, self.left, self.column, self.value, x[rows], totals[rows])
+        totals = np.zeros(len(x))
+        for start in range(0, len(x), BLOCK):
+            columns = np.ascontiguousarray(x[start : start + BLOCK].T, np.float32)
+            _descend(self.roots, self.left, self.column, self.value, columns, totals[start : start + BLOCK])
         return totals
 
     def state(self) -> dict[str, np.ndarray]:
@@ -80,25 +78,31 @@ def _descend(
     left: np.ndarray,
     column: np.ndarray,
     value: np.ndarray,
-    x: np.ndarray,
+    columns: np.ndarray,
     totals: np.ndarray,
 ) -> None:
-    """A block of samples takes each level together: no branch hangs on a value, and loads overlap."""
-    moving, at = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32)
-    for start in range(0, len(x), BLOCK):
-        block, sums = x[start : start + BLOCK], totals[start : start + BLOCK]
-        for root in roots:
-            for i in range(len(block)):
-                moving[i], at[i] = i, root
-            count = len(block) if left[root] != LEAF else 0
-            while count:
-                kept = 0
-                for k in range(count):
-                    sample = moving[k]
-                    node = at[sample]
-                    node = np.uint32(left[node] + (block[sample, column[node]] > value[node]))
-                    at[sample], moving[np.uint32(kept)] = node, sample
-                    kept += left[node] != LEAF
-                count = kept
-            for i in range(len(block)):
-                sums[i] += value[at[i]]
+    """``columns`` is (d, n). Each node parts its samples in one pass that has no branch."""
+    n = len(totals)
+    samples = np.empty(n, np.uint32)
+    waiting = np.empty((n + 1, 3), np.int64)  # node, start, stop: disjoint runs of samples, none empty
+    for root in roots:
+        for sample in range(n):
+            samples[sample] = sample
+        waiting[0, 0], waiting[0, 1], waiting[0, 2], top = root, 0, n, 1
+        while top:
+            top -= 1
+            node, start, stop = waiting[top, 0], waiting[top, 1], waiting[top, 2]
+            here, level = samples[start:stop], value[node]
+            if left[node] == LEAF:
+                for reached in here:
+                    totals[reached] += level
+                continue
+            values, count = columns[column[node]], 0
+            for place in range(len(here)):
+                moved = here[place]
+                here[place], here[np.uint32(count)] = here[np.uint32(count)], moved
+                count += values[moved] <= level
+            waiting[top, 0], waiting[top, 1], waiting[top, 2] = left[node], start, start + count
+            top += count > 0
+            waiting[top, 0], waiting[top, 1], waiting[top, 2] = left[node] + 1, start + count, stop
+            top += count < len(here)

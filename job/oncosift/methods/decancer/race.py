@@ -19,7 +19,7 @@ Name = TypeVar("Name")
 FIRST_ROUND, ROUND = 5, 10
 CONFIDENCE = 0.99
 # After s splits at most FIELD / s candidates go on, and at least FINALISTS may.
-FIELD, FINALISTS = 50, 2
+FIELD, FINALISTS = 60, 2
 # A candidate that could mend no more than this share of the leader's 1 − AUC is not worth following.
 WORTHWHILE = 0.02
 
