@@ -158,7 +158,7 @@ def _through_softmax(slope: Array, shares: Array, scale: float, means: Array) ->
 
 
 @kernel
-def _exp(x: float) -> float:
+def _exp(x: float32) -> float32:
     """For x ≤ 0, within 2e-6: Padé's (3, 3) form of e^(x/8), squared thrice. Unlike libm, it vectorises."""
     y = max(x, float32(-24)) * float32(1 / 8)
     even, odd = float32(120) + float32(12) * y * y, y * (float32(60) + y * y)
