@@ -26,7 +26,7 @@ GENES = ("DRIVER", *(f"G{k:02d}" for k in range(30)), "LEFT", "PASSENGER", "RIGH
 METHODS = {
     "forest": ("baseline", {"learner": "forest", "trials": 1}),
     "auto": ("auto", {"trials": 10}),
-    "autocancer": ("autocancer", {"trials": 4, "inner_folds": 3, "copies": 2, "select_features": False}),
+    "autocancer": ("autocancer", {"trials": 12, "inner_folds": 3, "copies": 2, "select_features": False}),
 }
 # Those that Liu et al. (iScience 2024) name among their top 50.
 NAMED = (
@@ -80,6 +80,8 @@ def simulated(cohorts: int = 5) -> None:
     for name, (kind, settings) in METHODS.items():
         found = [rankings(planted(400, Seed(each)), kind, settings, Seed(each)) for each in range(cohorts)]
         print(name, "pair", [place(each["pairs"], "LEFT", "RIGHT") for each in found])
+        scores = [{row["genes"][0]: row["value"] for row in each["genes"]} for each in found]
+        print(name, "passenger / driver", [round(each["PASSENGER"] / each["DRIVER"], 2) for each in scores])
         for gene in ("DRIVER", "PASSENGER"):
             print(name, gene, [place(each["genes"], gene) for each in found], flush=True)
             if found[0]["attention"]:

@@ -50,7 +50,9 @@ def attend(
         belongs = np.array([place.get(unit, -1) for unit in tokens])[:, None] == np.arange(len(place))
         to_units = maps @ belongs.astype(np.float32)
         given = (belongs / belongs.sum(axis=0)).T @ to_units.mean(axis=0)
-        samples.append(Attended(list(place), to_units.sum(axis=1) / max(len(tokens), 1), given))
+        samples.append(
+            Attended(list(place), to_units.sum(axis=1) / max(len(tokens), 1), given.astype(np.float32))
+        )
     return samples
 
 

@@ -15,6 +15,7 @@ from oncosift.explain.occlusion import carriers_of, genes_of
 
 # What only one person carries is that person's data, and no finding.
 LEAST_CARRIERS = 2
+MOST_RANKED = 5000  # the commonest genes, and as many pairs
 
 Table = dict[str, np.ndarray]
 
@@ -125,6 +126,9 @@ def gather_effects(explanations: Sequence[dict[str, Any]], carriers: Carriers) -
 
     def effects(parts: list[Table], width: int) -> Effects:
         rows = _joined(parts)
+        keys, counts = np.unique(rows["key"], return_counts=True)
+        kept = np.isin(rows["key"], keys[np.argsort(-counts, kind="stable")[:MOST_RANKED]])
+        rows = {name: column[kept] for name, column in rows.items()}
         keys, rows["key"] = np.unique(rows["key"], return_inverse=True)
         named = [tuple(names[at] for at in divmod(key, len(names))[-width:]) for key in keys.tolist()]
         return Effects(named, rows, _joined(examined), carriers)

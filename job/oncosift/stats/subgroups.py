@@ -32,6 +32,7 @@ class Levels(NamedTuple):
     def of(cls, column: pd.Series, person: np.ndarray) -> "Levels":
         """Many numbers are cut at quartiles. Of many words the rare ones are merged: they may be ids."""
         text = column.astype("str").fillna("").str.strip()
+        text = text.groupby(text.str.casefold()).transform("first")  # one spelling of a level
         filled = (text != "").to_numpy()
         counts = pd.Series(person[filled]).groupby(text.to_numpy()[filled]).nunique()
         numbers = pd.to_numeric(text, errors="coerce").to_numpy(float)

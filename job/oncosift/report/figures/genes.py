@@ -134,7 +134,8 @@ def network(pairs: Sequence[Mapping[str, Any]], measure: str) -> Plot:
     """Genes on a circle. ``pairs`` come best first, and are positive."""
     pairs = pairs[:LINKED]
     links = Counter(gene for each in pairs for gene in each["genes"])
-    angle = dict(zip(links, (0.5 - 2 * _spread_out(len(links))) * np.pi, strict=True))
+    turns = (0.5 - 2 * _spread_out(len(links))) * np.pi
+    angle = dict(zip(links, turns, strict=True))
     place = {gene: (np.cos(turn), np.sin(turn)) for gene, turn in angle.items()}
     margin = width_of([label(gene, 16) for gene in links]) + 0.25
     figure, (axes,) = panels(
@@ -147,13 +148,8 @@ def network(pairs: Sequence[Mapping[str, Any]], measure: str) -> Plot:
     axes.add_collection(
         LineCollection(segments, linewidths=0.4 + 3.6 * strength, colors=BLUE, alpha=0.25 + 0.6 * strength)
     )
-    axes.scatter(
-        *np.transpose(list(place.values())),
-        [16 + 9 * count for count in links.values()],
-        ORANGE,
-        zorder=3,
-        clip_on=False,
-    )
+    sizes = [16 + 9 * count for count in links.values()]
+    axes.scatter(np.cos(turns), np.sin(turns), s=sizes, c=ORANGE, zorder=3, clip_on=False)
     for gene, (x, y) in place.items():
         turned = np.degrees(angle[gene]) + 180 * (x < 0)
         side = "right" if x < 0 else "left"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from oncosift.report.figures.canvas import BLUE, GREY, INK, ORANGE, Plot, label, panels, rows, whiskers
 from oncosift.report.words import p_value
@@ -42,7 +42,7 @@ def violins(tests: Sequence[Mapping[str, Any]]) -> Plot:
         right=0.3,
         below=0.3,
         above=0.55,
-        gap=0.7,
+        gap=0.75,
     )
     data = []
     for each, test in zip(axes, tests, strict=False):
@@ -71,9 +71,16 @@ def _violin(axes: Axes, test: Mapping[str, Any]) -> None:
         axes.plot([x] * 3, [low, median, high], "o-", color=INK, markevery=[1], markerfacecolor="white")
     axes.set_xticks([0, 1], list(CLASSES))
     axes.tick_params("x", length=0)
-    axes.yaxis.set_major_locator(MaxNLocator(3))
-    axes.yaxis.set_major_formatter(lambda y, _: f"{float(f'{10**y:.2g}') if test['log'] else y:zg}")
+    ticks = _ticks(test["grid"][0], test["grid"][-1], test["log"])
+    axes.set_yticks(scale(ticks), [f"{each:z.6g}" for each in ticks])
     axes.set_title(f"{label(test['feature'], 24)}\nq {p_value(test['q'])}{', log scale' * test['log']}")
+
+
+def _ticks(low: float, high: float, log: bool) -> np.ndarray:
+    """A few round values within the range."""
+    decades = LogLocator(subs=(1, 3) if high < 300 * low else (1,), numticks=8)
+    ticks = (decades if log and high > 10 * low else MaxNLocator(4)).tick_values(low, high)
+    return np.array([each for each in ticks if low <= each <= high])
 
 
 def enrichment(result: Mapping[str, Any]) -> Plot:

@@ -31,8 +31,8 @@ UNIT = (-0.02, 1.02)
 CHANCE: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "zorder": 1}
 
 
-def _square(methods: int, **settings: Any) -> tuple[Figure, Axes]:
-    figure, (axes,) = panels(SIDE, SIDE, left=0.65, right=0.25, below=0.6 + LINE * methods, above=0.2)
+def _square(methods: int, left: float = 0.65, **settings: Any) -> tuple[Figure, Axes]:
+    figure, (axes,) = panels(SIDE, SIDE, left=left, right=0.25, below=0.6 + LINE * methods, above=0.2)
     axes.set(**settings)
     return figure, axes
 
@@ -108,7 +108,9 @@ def comparison(entries: Sequence[Mapping[str, Any]]) -> Plot:
     gaps.axvline(0, **CHANCE)
     whiskers(gaps, [each["gap"] for each in entries], colours)
     references = {each["against"] for each in entries if each["gap"]}
-    gaps.set(xlabel=f"Difference from {label(*references, 24) if len(references) == 1 else 'its reference'}")
+    gaps.set(
+        xlabel=f"Difference from {label(min(references), 24) if len(references) == 1 else 'its reference'}"
+    )
     data = [
         {"name": each["name"], **each["roc_auc"], "against": each["against"]}
         | {f"difference_{key}": value for key, value in (each["gap"] or {}).items()}
@@ -160,7 +162,7 @@ def convergence(searches: ByMethod) -> Plot:
 def _bands(
     searches: ByMethod, curve: str, across: str, **settings: Any
 ) -> tuple[Figure, Axes, list[dict[str, Any]]]:
-    figure, axes = _square(len(searches), **settings)
+    figure, axes = _square(len(searches), 0.9, **settings)
     lines, data = [], []
     for at, (name, search) in enumerate(searches.items()):
         x, mean, least, most = (
