@@ -1,21 +1,21 @@
 """The random forest, and the Gini importance of features."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from oncosift.inputs import Inputs, Labelled
 from oncosift.learners import Learner, State
+from oncosift.learners.classical import one_by_one
 from oncosift.learners.trees.bins import Bins
 from oncosift.learners.trees.grow import Growth, grow
 from oncosift.learners.trees.nodes import Trees
-from oncosift.search.space import Integer, Params, Real
+from oncosift.search.space import Integer, Params, Real, Space
 from oncosift.seeds import Seed
 
 # Of d columns, each node tries d ** column_power.
 DEFAULTS: Params = {"trees": 300, "column_power": 0.5, "min_leaf": 1, "max_depth": 64, "bootstrap": True}
-SPACE = {"column_power": Real(0.25, 0.75), "min_leaf": Integer(1, 10, log=True)}
+SPACE: Space = {"column_power": Real(0.25, 0.75), "min_leaf": Integer(1, 10, log=True)}
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,6 @@ def fit_forest(
     return Forest(trees), np.bincount(inputs.owner, importance)[inputs.features]
 
 
-def fit_each(
-    trainings: Sequence[Labelled], params: Params, seeds: Sequence[Seed], device: str, extra: bool = False
-) -> list[Forest]:
-    return [fit_forest(data, seed, params, extra)[0] for data, seed in zip(trainings, seeds, strict=True)]
-
-
-LEARNER = Learner(fit_each, Forest.restore, DEFAULTS, SPACE)
+LEARNER = Learner(
+    one_by_one(lambda data, params, seed: fit_forest(data, seed, params)[0]), Forest.restore, DEFAULTS, SPACE
+)

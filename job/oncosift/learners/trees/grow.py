@@ -83,7 +83,7 @@ def _best_cut(
     for entry in node:
         four = np.uint8(codes[_row(entry)] + shift >> 2)
         tallies[four] += entry
-        present |= 1 << four
+        present |= 1 << int(four)
     best, best_four, part = -1.0, 0, 0
     while present:
         lowest = trailing_zeros(present)
@@ -118,7 +118,7 @@ def _partition(codes: np.ndarray, node: np.ndarray, cut: int) -> tuple[int, int,
     for place in range(len(node)):
         entry = node[place]
         code = codes[_row(entry)]
-        goes_left = np.int64(code <= cut)
+        goes_left = int(code <= cut)
         node[place] = node[np.uint32(count)]
         node[np.uint32(count)] = entry
         count += goes_left

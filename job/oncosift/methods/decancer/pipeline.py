@@ -9,10 +9,11 @@ import numpy as np
 
 from oncosift.cohort import Cohort
 from oncosift.inputs import Labelled
+from oncosift.learners.classical import capped
 from oncosift.methods import Context
 from oncosift.methods.decancer.elimination import eliminate, ladder
 from oncosift.methods.decancer.grids import GRIDS
-from oncosift.methods.decancer.monte_carlo import MonteCarlo
+from oncosift.methods.decancer.monte_carlo import SAMPLES_PER_CLASS, MonteCarlo
 from oncosift.methods.decancer.panel_size import choose_size
 from oncosift.methods.decancer.race import Name, comparable_means, leader, race, rounds
 from oncosift.methods.decancer.settings import DEcancerSettings
@@ -88,8 +89,8 @@ def _rank(settings: DEcancerSettings, recipe: Recipe, data: Labelled, seed: Seed
     """Every feature, best first, by the filter and the elimination down to the recipe's panel."""
     sizes = [size for size in _sizes(data, settings) if size > (recipe.panel.size or 0)]
     order = shortlist(data, settings.shortlist, settings.fdr, seed / "filter")
-    trees = FINAL_TREES * settings.trees
-    for features, _ in eliminate(data.select(order), sizes, recipe.augmentation, trees, seed):
+    some = capped(data.select(order), 2 * SAMPLES_PER_CLASS, seed)
+    for features, _ in eliminate(some, sizes, recipe.augmentation, FINAL_TREES * settings.trees, seed):
         order[: len(features)] = features
     return np.concatenate([order, np.setdiff1d(data.inputs.features, order)])
 
