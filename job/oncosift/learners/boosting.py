@@ -16,7 +16,7 @@ from oncosift.learners.classical import one_by_one, prior_odds
 from oncosift.learners.trees.bins import Bins
 from oncosift.learners.trees.compiled import kernel
 from oncosift.learners.trees.nodes import LEAF, Trees
-from oncosift.search.space import Integer, Params, Real
+from oncosift.search.space import Integer, Params, Real, Space
 from oncosift.seeds import Seed
 
 DEFAULTS: Params = {
@@ -28,7 +28,7 @@ DEFAULTS: Params = {
     "cuts": 4,
     "ridge": 3.0,
 }
-SPACE = {
+SPACE: Space = {
     "learning_rate": Real(0.01, 0.2, log=True),
     "depth": Integer(1, 6),
     "column_share": Real(0.1, 0.8, log=True),

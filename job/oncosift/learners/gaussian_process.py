@@ -41,5 +41,5 @@ LEARNER = Learner(
     one_by_one(_fit),
     Expansion.restore,
     defaults={"variance": 10.0, "kernel": "radial", "sharpness": 0.3, "relevance": 0.0},
-    space={"variance": Real(0.5, 100.0, log=True)} | SPACE,
+    space={"variance": Real(0.5, 100.0, log=True), **SPACE},
 )

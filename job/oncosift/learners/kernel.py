@@ -12,10 +12,10 @@ from scipy.special import expit
 from oncosift.inputs import Inputs
 from oncosift.learners import State
 from oncosift.learners.relevance import relevance
-from oncosift.search.space import Choice, Params, Real
+from oncosift.search.space import Choice, Params, Real, Space
 from oncosift.seeds import Seed
 
-SPACE = {
+SPACE: Space = {
     "kernel": Choice(("radial", "laplace")),
     "sharpness": Real(0.1, 3.0, log=True),
     "relevance": Real(0.0, 1.25),

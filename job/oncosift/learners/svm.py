@@ -35,5 +35,5 @@ LEARNER = Learner(
     one_by_one(_fit),
     Expansion.restore,
     defaults={"cost": 1.0, "kernel": "radial", "sharpness": 1.0, "relevance": 0.0},
-    space={"cost": Real(0.1, 30.0, log=True)} | SPACE,
+    space={"cost": Real(0.1, 30.0, log=True), **SPACE},
 )

@@ -17,7 +17,7 @@ from oncosift.methods.ranking import by_association, by_gain
 from oncosift.methods.recipe import builder
 from oncosift.preprocess import Preprocessor
 from oncosift.search.problem import Budget
-from oncosift.search.space import Choice, Dimension, Space, Value
+from oncosift.search.space import Choice, Dimension, Integer, Space, Value
 
 
 class BaselineSettings(MethodSettings, Budget):
@@ -52,33 +52,28 @@ def fit(cohort: Cohort, settings: BaselineSettings, context: Context) -> Detecto
 
 def _space(settings: BaselineSettings) -> Space:
     """The learner's own, narrowed by ``fixed``."""
-    chosen = learner(settings.learner)
-    space = dict(chosen.space)
+    space = dict(learner(settings.learner).space)
     for key, text in settings.fixed.items():
         if key not in space:
             raise InputError(
                 f"fixed: {settings.learner} has no setting {key!r}.{suggest(key, space)} "
                 f"Use one of: {', '.join(space)}."
             )
-        space[key] = Choice((_value(key, text, type(chosen.defaults[key]), space[key]),))
+        space[key] = Choice((_value(key, text, space[key]),))
     return space
 
 
-def _value(key: str, text: str, kind: type[Value], dimension: Dimension) -> Value:
+def _value(key: str, text: str, dimension: Dimension) -> Value:
+    if isinstance(dimension, Choice):
+        by_text = {str(value): value for value in dimension.values}
+        if text in by_text:
+            return by_text[text]
+        raise InputError(f"fixed.{key} must be one of {', '.join(by_text)} (got {text!r}).")
+    kind, noun = (int, "a whole number") if isinstance(dimension, Integer) else (float, "a number")
     with suppress(ValueError):
-        value = kind(text)
-        if (
-            value in dimension.values
-            if isinstance(dimension, Choice)
-            else dimension.low <= value <= dimension.high
-        ):
+        if dimension.low <= (value := kind(text)) <= dimension.high:
             return value
-    valid = (
-        f"one of {', '.join(map(str, dimension.values))}"
-        if isinstance(dimension, Choice)
-        else f"from {dimension.low} to {dimension.high}"
-    )
-    raise InputError(f"fixed.{key} must be {valid} (got {text!r}).")
+    raise InputError(f"fixed.{key} must be {noun} from {dimension.low} to {dimension.high} (got {text!r}).")
 
 
 METHOD = Method(BaselineSettings, fit, version=1)

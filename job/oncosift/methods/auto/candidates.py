@@ -45,7 +45,7 @@ class Candidates:
         rung = max(0, sum(each <= size for each in self.sizes) - 1)
         wanted = {**learner(name).defaults, **params}
         own = {f"{name}.{key}": _within(each, wanted[key]) for key, each in self.spaces[name].items()}
-        return Point({"learner": name, "rung": rung, "augmentation": self.augmentations[0]} | own)
+        return Point({"learner": name, "rung": rung, "augmentation": self.augmentations[0], **own})
 
     def size(self, point: Point) -> int:
         return self.sizes[int(point.params["rung"])]
