@@ -1,6 +1,6 @@
 """How often the intervals hold the truth, and what specificity a locked threshold really has.
 
-    python benchmarks/report_coverage.py [repeats]
+    python benchmarks/report_coverage.py intervals|thresholds [cohorts]
 
 Markers are normal, and three of them are shifted in cases. The truth is how the model fitted on the whole
 cohort does on new people: in closed form for a linear detector, and on 20,000 of them for a real method.
@@ -23,6 +23,7 @@ from oncosift.stats.metrics import point_metrics
 from oncosift.stats.tested import Tested
 
 MARKERS, PLANTED = 20, 3
+NEW_PEOPLE = 20_000
 LIKENESS = 0.8  # the correlation between one person's samples
 CHECKED = ("roc_auc", "sensitivity", "specificity")
 
@@ -97,7 +98,7 @@ def real(kind: str, settings: dict) -> Fit:
         )
 
         def truth() -> dict[str, float]:
-            new = draw(replace(design, people=20_000, samples=1, cases=0.5), seed / "new")
+            new = draw(replace(design, people=NEW_PEOPLE, samples=1, cases=0.5), seed / "new")
             scores = detector.score(new)
             return point_metrics(new.y, scores, scores > detector.threshold)
 
@@ -144,18 +145,20 @@ def achieved(design: Design, repeats: int, fit: Fit) -> str:
     return f"{np.mean(values):.2%} ± {np.std(values, ddof=1) / np.sqrt(repeats):.2%}"
 
 
-def main(repeats: int = 400) -> None:
+def intervals(repeats: int = 200) -> None:
     for name, design in DESIGNS.items():
         print(f"linear, {name}: {coverage(design, repeats)}", flush=True)
     for name in ("logistic", "forest"):
         print(f"{name}, 5 folds: {coverage(Design(), repeats // 4, real(*METHODS[name]))}", flush=True)
-    for design in (Design(people=200), Design(people=400, specificity=0.99)):
-        for name, each in METHODS.items():
-            specificity = achieved(design, repeats // 8, real(*each))
-            print(
-                f"{name}, {design.people // 2} controls, {design.specificity:.0%}: {specificity}", flush=True
-            )
+
+
+def thresholds(repeats: int = 200) -> None:
+    for name, each in METHODS.items():
+        cohorts = repeats if each[0] == "baseline" else repeats // 4
+        for design in (Design(people=200), Design(people=400, specificity=0.99)):
+            found = achieved(design, cohorts, real(*each))
+            print(f"{name}, {design.people // 2} controls, {design.specificity:.0%}: {found}", flush=True)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    {"intervals": intervals, "thresholds": thresholds}[sys.argv[1]](*map(int, sys.argv[2:]))

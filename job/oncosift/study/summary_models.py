@@ -65,7 +65,10 @@ def panel(outer: Results, final: Results, features: int) -> dict[str, Any]:
 
 
 def search(results: Results) -> dict[str, Any]:
-    """Means over tasks. Both curves are inner scores: they guided the search, and estimate nothing."""
+    """Means over tasks. Both curves are inner scores: they guided the search, and estimate nothing.
+
+    Objectives differ in scale between methods, so convergence is how far the best so far is from the last.
+    """
     curves = [np.array(each.curve, float) for each in results.values()]
     longest = max(map(len, curves), default=0)
     best = np.array(
@@ -80,7 +83,7 @@ def search(results: Results) -> dict[str, Any]:
         "failed": int(sum(np.isnan(each).sum() for each in curves)),
         "convergence": [
             {"trial": trial, **_band(values)}
-            for trial, values in enumerate(best.T, 1)
+            for trial, values in enumerate((best - best[..., -1:]).T, 1)
             if np.isfinite(values).all()
         ],
         "panel_curve": [{"size": size, **_band(np.array(by_size[size]))} for size in sorted(by_size)],

@@ -155,8 +155,10 @@ def panel_size(searches: ByMethod) -> Plot:
 
 
 def convergence(searches: ByMethod) -> Plot:
-    figure, _, data = _bands(searches, "convergence", "trial", xlabel="Trial", ylabel="Best objective so far")
-    return Plot(figure, "The search's best objective (lower is better): mean and range over tasks.", data)
+    figure, _, data = _bands(
+        searches, "convergence", "trial", xlabel="Trial", ylabel="Objective still to gain"
+    )
+    return Plot(figure, "The best objective so far, less the search's last: mean and range over tasks.", data)
 
 
 def _bands(
