@@ -51,6 +51,7 @@ def test_a_file_edited_between_the_audit_and_the_copy_is_noticed(tmp_path):
     [
         ("http://mlflow:5000", "http://other.invalid", "http://mlflow:5000"),
         ("off", "http://other.invalid", "off"),
+        ("sqlite:///runs.db", "", "sqlite:////runs.db"),
         (None, "https://mlflow.invalid", "https://mlflow.invalid"),
         (None, "http://localhost:5000", None),
         (None, "sqlite:///mine.db", None),
@@ -62,5 +63,6 @@ def test_jobs_are_told_a_tracking_uri_that_is_public_and_means_the_same_there(
     tmp_path, monkeypatch, in_spec, in_shell, frozen
 ):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", in_shell)
+    monkeypatch.chdir("/")
     study = plan(load_spec(write_study(tmp_path, "out", tracking={"uri": in_spec})))
     assert load_spec(freeze(study)).tracking.uri == frozen

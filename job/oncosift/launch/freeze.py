@@ -8,6 +8,7 @@ import logging
 import os
 import posixpath
 import re
+from pathlib import Path
 
 import yaml
 
@@ -19,6 +20,7 @@ from oncosift.study.plan import Study, plan
 
 log = logging.getLogger(__name__)
 
+_SQLITE = "sqlite:///"
 _LOOPBACK = re.compile(r"https?://(localhost|127(\.\d+){3}|\[::1\])([:/]|$)")
 
 
@@ -42,6 +44,8 @@ def _tracking_uri(spec: Spec) -> str | None:
             "Jobs take MLFLOW_TRACKING_URI from --secret, or on Slurm from your shell."
         )
         return None
+    if uri.startswith(_SQLITE):  # jobs start in another folder
+        return f"{_SQLITE}{Path(uri.removeprefix(_SQLITE)).absolute()}"
     return uri
 
 
