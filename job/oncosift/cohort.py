@@ -137,6 +137,6 @@ class Cohort:
         digest = hashlib.sha256(json.dumps(text).encode())
         for block in self.blocks:
             # NaNs differ in their bits between processors.
-            digest.update(np.ascontiguousarray(np.where(np.isnan(block.values), np.inf, block.values)))
-            digest.update(np.ascontiguousarray(block.censored))
+            digest.update(np.where(np.isnan(block.values), np.inf, block.values).tobytes())
+            digest.update(block.censored.tobytes())
         return digest.hexdigest()

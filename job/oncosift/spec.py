@@ -86,7 +86,7 @@ class Spec(Settings):
     external: Files | None = Field(None, description="A cohort that only the final model scores.")
     validation: Validation = Validation()
     methods: dict[str, Annotated[SerializeAsAny[MethodSettings], BeforeValidator(_typed_entry)]] = Field(
-        {"auto": {}},  # type: ignore[dict-item]
+        {"auto": {}},
         validate_default=True,
         min_length=1,
         description="What to run, by the name that its results get.",
@@ -121,8 +121,9 @@ class Spec(Settings):
 
 def json_schema() -> dict[str, Any]:
     """The spec's schema, in which an entry under ``methods`` is any one method's settings."""
-    kinds = [methods.method(kind).settings for kind in methods.MODULES]
-    roots, shared = models_json_schema([(model, "validation") for model in (Spec, *kinds)])
+    kinds: list[type[Settings]] = [methods.method(kind).settings for kind in methods.MODULES]
+    roots, shared = models_json_schema([(model, "validation") for model in [Spec, *kinds]])
+    del shared["$defs"]["MethodSettings"]
     schema = shared["$defs"].pop("Spec") | shared
     entries = [roots[kind, "validation"] for kind in kinds]
     schema["properties"]["methods"]["additionalProperties"] = {"anyOf": [*entries, {"type": "null"}]}

@@ -72,7 +72,8 @@ class Detector:
 
     def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """Plain JSON, and the arrays that go with it."""
-        members, arrays = [], {}
+        members = []
+        arrays: dict[str, np.ndarray] = {}
         for index, each in enumerate(self.ensemble):
             state = each.model.state()
             arrays |= {f"{index}.{key}": v for key, v in state.items() if isinstance(v, np.ndarray)}
@@ -91,6 +92,8 @@ class Detector:
             own = {key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)}
             model = learner(each["learner"]).restore(each["state"] | own)
             ensemble.append(Member(each["learner"], model, each["features"], each["weight"]))
-        return cls(
-            **stored | {"preprocessor": Preprocessor.restore(stored["preprocessor"]), "ensemble": ensemble}
-        )
+        parts: dict[str, Any] = {
+            "preprocessor": Preprocessor.restore(stored["preprocessor"]),
+            "ensemble": ensemble,
+        }
+        return cls(**stored | parts)

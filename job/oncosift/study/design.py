@@ -63,7 +63,7 @@ def _given(path: str, design: Cohort, used: np.ndarray) -> np.ndarray:
     if len(absent):
         raise InputError(f"{path}: {len(absent)} samples have no fold (first: {str(absent[0])!r}). Add them.")
     first_of: dict[str, int] = {}
-    for row in np.flatnonzero(used):
+    for row in np.flatnonzero(used).tolist():
         other = first_of.setdefault(design.groups[row], row)
         if fold_of[other] != fold_of[row]:
             raise InputError(

@@ -67,7 +67,8 @@ class Study:
     @cached_property
     def duplicates(self) -> list[np.ndarray]:
         """The ids of each set of identical samples."""
-        found, covered = [], set()
+        found = []
+        covered: set[str] = set()
         for label in dict.fromkeys([None, *(view.label for view in self.views.values())]):
             cohort = self.dataset.cohort(View(label))
             if not covered.issuperset(cohort.ids):
@@ -116,7 +117,10 @@ class Study:
     def method_key(self, name: str) -> str:
         """Covers a method's data, settings and algorithm. The data's hash stands for its columns."""
         entry = self.spec.methods[name]
-        settings = entry.model_dump(mode="json", exclude={"features", "ignore", "label"})
+        # Without the defaults, so that a release that adds a setting still finds finished work.
+        settings = entry.model_dump(
+            mode="json", exclude={"features", "ignore", "label"}, exclude_defaults=True
+        )
         versions = (SHARED_VERSION, method(entry.kind).version)
         return digest(self.data_digest(name), settings, self.spec.data.censored, versions)
 

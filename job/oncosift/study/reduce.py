@@ -135,7 +135,7 @@ def _panels(done: Sequence[Status]) -> pd.DataFrame:
 
 def _models(study: Study, done: Sequence[Status]) -> dict[str, bytes]:
     """Each method's locked model is its first seed's."""
-    files = {}
+    files: dict[str, bytes] = {}
     for each in done:
         if each.result and (each.task.seed, each.task.fold) == (study.spec.validation.seeds[0], FINAL):
             model = read_model(study.store, each.task, each.result) or {}

@@ -47,7 +47,7 @@ def _profile(preprocessor: Preprocessor, cohort: Cohort) -> dict[str, tuple[int,
         if isinstance(rule, Number):
             known, level = ~np.isnan(encoded[:, 0]), encoded[:, 0]
         else:
-            known, level = ~np.isnan(block.values[:, block.position[rule.name]]), ~encoded.any(axis=1)
+            known, level = ~np.isnan(block.values[:, block.position[rule.name]]), encoded.sum(axis=1) == 0
         missing = float(1 - known.mean()) if len(known) else 0.0
         profile[rule.name] = (len(known), missing, float(level[known].mean()) if known.any() else 0.0)
     return profile

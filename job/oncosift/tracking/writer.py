@@ -32,7 +32,7 @@ def _key(name: str) -> str:
 
 
 def _flat(params: dict[str, Any], prefix: str = "") -> dict[str, str]:
-    flat = {}
+    flat: dict[str, str] = {}
     for name, value in params.items():
         if isinstance(value, dict):
             flat |= _flat(value, f"{prefix}{name}.")
@@ -66,8 +66,8 @@ class Experiment:
 
     def _find(self, name: str, artifacts: str | None) -> str:
         """A deleted experiment keeps its name and refuses runs, so its successor gets a number."""
-        for number in itertools.count(1):
-            title = name if number == 1 else f"{name} ({number})"
+        title, numbers = name, itertools.count(2)
+        while True:
             found = self.client.get_experiment_by_name(title)
             if found is None:
                 try:
@@ -77,12 +77,13 @@ class Experiment:
                     if (found := self.client.get_experiment_by_name(title)) is None:  # not a lost race
                         raise
             if found.lifecycle_stage == "active":
-                break
-        return found.experiment_id
+                return found.experiment_id
+            title = f"{name} ({next(numbers)})"
 
     def _search(self, tag: str, value: str) -> list[StoredRun]:
         """Finished runs first, then the oldest: every writer picks the same one of a set of twins."""
-        runs, token = [], None
+        runs: list[StoredRun] = []
+        token = None
         while page := self.client.search_runs([self.id], f"tags.`{tag}` = '{value}'", page_token=token):
             runs += page
             _say()
