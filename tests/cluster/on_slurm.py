@@ -31,11 +31,11 @@ def queue_empties():
     until(lambda: not output_of("squeue", "--noheader"), pause=2)
 
 
-def task_process(element):
-    """The oncosift process under a job's shell."""
+def process_of(element, called):
+    """The process of an array's element that has ``called`` in its command line."""
     job = output_of("squeue", "--noheader", "--jobs", element, "--format", "%A").strip()
     pids = (int(line.split()[0]) for line in output_of("scontrol", "listpids", job).splitlines()[1:])
-    return next(pid for pid in pids if b"oncosift\0task" in Path(f"/proc/{pid}/cmdline").read_bytes())
+    return next(pid for pid in pids if called in Path(f"/proc/{pid}/cmdline").read_bytes())
 
 
 def test_the_early_signal_and_a_kill_change_no_prediction(tmp_path):
@@ -44,9 +44,9 @@ def test_the_early_signal_and_a_kill_change_no_prediction(tmp_path):
     study = plan(load_spec(spec))
     (first, name), _, _ = submit(spec, "--max-array", 5, "--parallel", 1)
     mid_search(study, 0)
-    output_of("scancel", "--batch", "--signal", "USR1", f"{first}_0")
+    os.kill(process_of(f"{first}_0", b"slurm_script"), signal.SIGUSR1)  # as --signal=B:USR1 does
     mid_search(study, 4)  # the last element, whose job id is also the array's
-    os.kill(task_process(f"{first}_4"), signal.SIGKILL)
+    os.kill(process_of(f"{first}_4", b"oncosift\0task"), signal.SIGKILL)
     queue_empties()
     for index in (0, 4):
         assert "resuming after" in (output / f"logs/{name}-{index}.log").read_text()

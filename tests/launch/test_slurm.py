@@ -102,3 +102,10 @@ def test_apptainer_binds_the_output_and_passes_the_gpu(cluster, tmp_path):
 def test_a_missing_image_is_named(tmp_path):
     with pytest.raises(InputError, match="apptainer build"):
         command("submit", "slurm", write_study(tmp_path, "out"), "--dry-run", "--image", "docker://oncosift")
+
+
+def test_slurm_reads_no_pattern_in_the_log_folders_name(cluster, tmp_path):
+    send(tmp_path / "5%j")
+    assert next(cluster.scripts())[1]["output"] == f"{tmp_path}/5%%j/logs/%x-%a.log"
+    with pytest.raises(InputError, match="no backslash"):
+        command("submit", "slurm", write_study(tmp_path, "a\\b"))

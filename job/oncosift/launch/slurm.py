@@ -51,8 +51,8 @@ logs={logs}
 mkdir -p "$logs"
 submitted=()
 trap '[ $? = 0 ] || [ -z "${{submitted[*]-}}" ] || scancel "${{submitted[@]}}"' EXIT
-submit() {{
-  id=$(sbatch --parsable --chdir="$logs" --job-name="$@")
+submit() {{  # NAME LOG [OPTION...]; Slurm expands % in the folder's name too
+  id=$(sbatch --parsable --chdir="$logs" --job-name="$1" --output="${{logs//%/%%}}/$2" "${{@:3}}")
   submitted+=("${{id%%;*}}")
   echo "${{id%%;*}} $1"
 }}
@@ -84,7 +84,13 @@ def _local(output: str) -> str | None:
     return None if output.startswith(S3) else output
 
 
+def _logs(output: str, options: SlurmOptions) -> str:
+    return str(Path(options.logs or (Path(output, "logs") if _local(output) else "oncosift-logs")).absolute())
+
+
 def check(spec: Spec, options: SlurmOptions) -> None:
+    if "\\" in (logs := _logs(spec.output, options)):
+        raise InputError(f"Slurm cannot log to {logs}. Give --logs a folder with no backslash in its path.")
     if not options.image:
         return
     if "://" in options.image or not Path(options.image).exists():
@@ -134,26 +140,25 @@ def _submit(call: str, directives: dict[str, object], command: str, job: str, op
 
 def _array(array: Array, work: Submission, options: SlurmOptions) -> str:
     throttle = f"%{options.parallel}" if options.parallel else ""
-    directives = {"array": f"0-{array.size - 1}{throttle}", "output": "%x-%a.log"}
+    directives = {"array": f"0-{array.size - 1}{throttle}"} | _directives(array.gpu, options)
     command = _command(["task", work.frozen, *array.flags], array.gpu, work, options)
     # The last element's SLURM_JOB_ID is the whole array's.
     element = '"${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"'
-    return _submit(array.name, directives | _directives(array.gpu, options), command, element, options)
+    return _submit(f"{array.name} %x-%a.log", directives, command, element, options)
 
 
 def _reducer(work: Submission, options: SlurmOptions) -> str:
     # After a failed task, afterok would wait for ever; this way the reducer runs and names what is missing.
     after = ' --dependency="afterany$(printf :%s "${submitted[@]}")"' if work.arrays else ""
-    directives = {"output": "%x.log", **_directives(False, options)}
     command = _command(["reduce", work.frozen], False, work, options)
-    return _submit(work.reducer + after, directives, command, '"$SLURM_JOB_ID"', options)
+    call = f"{work.reducer} %x.log{after}"
+    return _submit(call, _directives(False, options), command, '"$SLURM_JOB_ID"', options)
 
 
 def render(work: Submission, options: SlurmOptions) -> str:
-    output = _local(work.output)
-    logs = Path(options.logs or (Path(output, "logs") if output else "oncosift-logs")).absolute()
+    opening = _OPENING.format(logs=_words([_logs(work.output, options)]))
     arrays = (_array(array, work, options) for array in work.arrays)
-    return "\n".join([_OPENING.format(logs=_words([str(logs)])), *arrays, _reducer(work, options)])
+    return "\n".join([opening, *arrays, _reducer(work, options)])
 
 
 def send(script: str) -> str:
