@@ -20,7 +20,7 @@ FROM dependencies AS package
 COPY pyproject.toml README.md /src/
 COPY job /src/job
 # Installed apart, so that a change of code leaves the layer of dependencies as it is.
-RUN pip install --no-deps --root /package /src
+RUN pip install --no-deps --no-warn-script-location --root /package /src
 
 FROM ${BASE_IMAGE}
 COPY --from=dependencies /opt/venv /opt/venv
