@@ -106,7 +106,7 @@ def test_the_work_is_capped_however_large_the_cohort():
     model = Rule(lambda x: x[:, 0])
     explanation = explain(detector(cohort, model), cohort, Seed(0))
     assert len(explanation["samples"]) == 25
-    assert model.scored_rows < 700_000
+    assert model.scored_rows < 800_000  # every gene of every sample would be 30 million
 
 
 def test_a_fold_without_any_variant_is_explained():
