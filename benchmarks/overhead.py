@@ -64,7 +64,7 @@ def stopping(folder: Path) -> None:
 
 
 def many_tasks(folder: Path, mlflow: str) -> None:
-    """Ten methods by twenty seeds by five folds. Each method's first seed is run; the others copy its results."""
+    """Ten methods × twenty seeds × five folds. The first seed is run; the others copy its results."""
     boto3.client("s3").create_bucket(Bucket="benchmark")
     table = samples(300)
     methods = {f"m{k}": CHEAP | {"trials": k + 1} for k in range(10)}

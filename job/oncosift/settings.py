@@ -15,7 +15,7 @@ OneOrMore = Annotated[
 
 
 class Settings(BaseModel):
-    """Frozen, and refuses unknown keys.
+    """Frozen, refuses unknown keys, and reads null as the default.
 
     A spec's scalars arrive as text and take the field's type, so that ``007`` and ``no`` survive as names.
     """
@@ -24,12 +24,15 @@ class Settings(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
+    def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        for key in given:
             if key not in cls.model_fields:
                 hint = suggest(str(key), cls.model_fields) or f" Valid keys: {', '.join(cls.model_fields)}."
                 raise ValueError(f"unknown key {key!r}.{hint}")
-        return given
+        # A key whose items are all commented out arrives as null.
+        return {key: value for key, value in given.items() if value is not None}
 
 
 class Label(Settings):

@@ -122,7 +122,7 @@ class Spec(Settings):
 def json_schema() -> dict[str, Any]:
     """The spec's schema, in which an entry under ``methods`` is any one method's settings."""
     kinds: list[type[Settings]] = [methods.method(kind).settings for kind in methods.MODULES]
-    roots, shared = models_json_schema([(model, "validation") for model in [Spec, *kinds]])
+    roots, shared = models_json_schema([(Spec, "validation"), *((kind, "validation") for kind in kinds)])
     del shared["$defs"]["MethodSettings"]
     schema = shared["$defs"].pop("Spec") | shared
     entries = [roots[kind, "validation"] for kind in kinds]

@@ -1,11 +1,24 @@
 """Stratified splits that keep a person's samples together. Every level of validation uses these."""
 
+from collections.abc import Iterable
+
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from oncosift.seeds import Seed
 
 Split = tuple[np.ndarray, np.ndarray]
 """Positions of the training rows and of the validation rows."""
+
+
+def joined(names: np.ndarray, links: Iterable[np.ndarray]) -> np.ndarray:
+    """``names`` (n,), where all that the rows of a link reach take the first of their names."""
+    unique, code = np.unique(names, return_inverse=True)
+    pairs = np.array([(code[rows[0]], code[row]) for rows in links for row in rows[1:]], int).reshape(-1, 2)
+    graph = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(unique),) * 2)
+    component = connected_components(graph, directed=False)[1]
+    return unique[np.unique(component, return_index=True)[1]][component][code]
 
 
 def _deck(

@@ -38,7 +38,8 @@ def test_the_order_of_a_set_does_not_matter_but_its_content_does():
     last[:] = last[::-1].copy()
     assert groups(cohort) == groups(cohort.select(["gene", "vaf"])) == [[sample, 120]]
     last[0, 1] += 0.1
-    assert not groups(cohort)
+    assert not groups(cohort.select(["gene", "vaf"]))
+    assert groups(cohort) == [[sample, 120]]  # its fifteen markers still give it away
 
 
 def test_genotypes_identify_a_sample():

@@ -59,7 +59,12 @@ def test_roles_are_kept_from_the_model(tmp_path):
     assert read.cohort(other).y.tolist() == [1, 0, 0, 1]
     assert len(set(read.design.groups)) == 3
     assert read.design.groups[0] == read.design.groups[2]
-    assert read.design.strata.tolist() == ["lung|i", "healthy|", "colon|ii", "healthy|"]
+    assert [each.split("|")[::2] for each in read.design.strata] == [
+        ["lung", "i"],
+        ["healthy", ""],
+        ["colon", "ii"],
+        ["healthy", ""],
+    ]
     assert read.notes.loc["S3", ["PLATE", "stage"]].tolist() == ["B", "II"]
     assert column(read.demographics, "Age") == [60, 50, 70, 40]
 

@@ -27,7 +27,9 @@ def stored(files, *panel):
         {"path": files[1], "shape": "features-in-rows", "prefix": "MS "},
         sets=[{"path": files[2], "item": "gene"}],
     )
-    text = json.dumps(layout(data, read_dataset(data).cohort(View()), panel, data.label))
+    dataset = read_dataset(data)
+    seen = dataset.notes[data.label.column]
+    text = json.dumps(layout(data, dataset.cohort(View()), panel, data.label, seen))
     assert ".csv" not in text
     return json.loads(text)
 

@@ -104,3 +104,46 @@ def test_other_designs_that_cannot_work_are_refused(tmp_path):
     pd.concat([samples(seed=1, prefix="X"), table[:2]]).to_csv(tmp_path / "external.csv", index=False)
     with pytest.raises(InputError, match="2 samples have the very values"):
         planned(write_study(tmp_path, external={"tables": [{"path": "external.csv"}]}))
+
+
+@pytest.mark.parametrize("features", [["*"], ["m0", "m1", "m2"]])
+def test_copies_that_differ_in_a_tube_number_share_a_fold(tmp_path, features):
+    table = samples()[["id", "dx", "m0", "m1", "m2"]] if len(features) > 1 else samples()
+    both = pd.concat([table, table.assign(id=table["id"] + "-again")])
+    both["tube"] = np.random.default_rng(0).permutation(120)
+    folds = fold_of(planned(write_study(tmp_path, both, methods={"a": CHEAP | {"features": features}})))
+    assert all(folds[each] == folds[each + "-again"] for each in table["id"])
+
+
+def test_an_external_cohort_may_share_ids_but_not_people(tmp_path):
+    external = {"tables": [{"path": "external.csv"}]}
+    path = write_study(
+        tmp_path, samples().assign(person=range(60)), data={"group": "person"}, external=external
+    )
+    samples(seed=1).to_csv(tmp_path / "external.csv", index=False)
+    assert len(planned(path).external("cheap")) == 60
+    samples(seed=1).assign(person=range(57, 117)).to_csv(tmp_path / "external.csv", index=False)
+    with pytest.raises(InputError, match="3 samples have the 'person' of a training sample"):
+        planned(path)
+
+
+def test_a_methods_own_label_column_is_stratified(tmp_path):
+    table = samples().assign(responds=np.arange(60) < 12)
+    own = CHEAP | {"label": {"column": "responds", "positive": ["True"]}}
+    study = planned(write_study(tmp_path, table, methods={"a": own}, validation={"seeds": list(range(20))}))
+    assert all(study.cohort("a").y[study.held_out(task)].any() for task in study.tasks[:-1])
+
+
+def test_renaming_the_id_column_keeps_the_search_and_renews_the_model(tmp_path):
+    before = planned(write_study(tmp_path)).tasks[-1]
+    after = planned(
+        write_study(tmp_path, samples().rename(columns={"id": "tube"}), data={"id": "tube"})
+    ).tasks[-1]
+    assert after.search_key == before.search_key
+    assert after.key != before.key
+
+
+def test_results_never_replace_an_input(tmp_path):
+    samples().to_csv(tmp_path / "panels.csv", index=False)
+    with pytest.raises(InputError, match="would replace it"):
+        planned(write_study(tmp_path), "output=.", "data.tables.0.path=panels.csv")

@@ -121,3 +121,15 @@ def test_mlflow_loads_and_serves_it(folder, expected, tmp_path, monkeypatch):
         body = {"dataframe_records": request.to_dict("records")}
         answer = requests.post(f"http://127.0.0.1:{port}/invocations", json=body, timeout=60).json()
     np.testing.assert_allclose([row["score"] for row in answer["predictions"]], expected, rtol=0, atol=1e-9)
+
+
+def test_metrics_count_people_and_leave_out_unknown_labels(tmp_path):
+    study = planned(write_study(tmp_path, samples().assign(person=range(60)), data={"group": "person"}))
+    reduce(finish(study, study.tasks[-1:]), partial=True)
+    model = load_model(tmp_path / "out/models/cheap")
+    table = NEW.sort_values("dx").assign(person=np.arange(80) // 4)
+    table.loc[table["person"] == 0, "dx"] = "pending"
+    table.to_csv(tmp_path / "new.csv", index=False)
+    cohort = model.read([tmp_path / "new.csv"])
+    validation = appraise(model, cohort, model.calls(cohort))["validation"]
+    assert (len(cohort), validation["samples"], validation["people"]) == (80, 76, 19)

@@ -132,3 +132,13 @@ def test_light_commands_stay_light(tmp_path, command, absent):
     imported = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr.split()
     assert "click" in imported
     assert absent not in imported
+
+
+def test_check_accounts_for_every_sample(tmp_path):
+    table = samples()
+    table.loc[:1, "dx"] = None
+    table[["id"]].assign(other=table["m0"] ** 2)[:-3].to_csv(tmp_path / "b.csv", index=False)
+    path = write_study(tmp_path, table, data={"tables": [{"path": "samples.csv"}, {"path": "b.csv"}]})
+    printed = oncosift("check", path).stdout
+    assert "60 samples read" in printed
+    assert "3 unmatched in a join, 2 unlabelled" in printed

@@ -30,6 +30,10 @@ def test_the_least_spec_gets_defaults_and_absolute_paths(load, tmp_path):
     assert Spec.model_validate(json.loads(json.dumps(spec.plain()))) == spec
 
 
+def test_an_empty_key_means_its_default(load):
+    assert load(LEAST + "tracking:\nmethods:\n", "data.ignore=") == load(LEAST)
+
+
 def test_overrides_reach_blocks_lists_and_methods(load):
     spec = load(
         LEAST, "validation.seeds=[1, 2]", "data.tables.0.path=s3://b/t.csv", "methods.autocancer.trials=7"

@@ -7,13 +7,46 @@ import numpy as np
 from oncosift.audit.chance import ALPHA
 from oncosift.audit.finding import Finding
 from oncosift.cohort import Cohort, Columns
+from oncosift.splits import joined
 
 COMMON = 1 / 3
 """A value that more than this share hold is no evidence: zeros and other defaults go together."""
+# Copies that differ in a few columns, such as a tube's number, must share this many rare measurements.
+NEAR_COUNT, NEAR_SHARE, MOST_HOLDERS = 5, 0.75, 5
+MOST_COLUMNS, MOST_TRIED = 32, 200
 
 
 def identical_samples(cohort: Cohort) -> list[np.ndarray]:
-    """Groups of rows that agree in every feature, and in more detail than unrelated people would."""
+    """Groups of rows that agree in more detail than unrelated people would."""
+    first = joined(np.arange(len(cohort)), [*_exact_copies(cohort), *_near_copies(cohort)])
+    return [np.flatnonzero(first == row) for row in np.flatnonzero(np.bincount(first) > 1)]
+
+
+def identifying_columns(cohort: Cohort) -> list[str]:
+    """Some numeric columns whose values mostly differ between samples."""
+    table = cohort.table
+    numeric = [name for name in table.names if name not in table.levels]
+    tried = numeric[:: 1 + len(numeric) // MOST_TRIED]
+    distinct = {name: len(np.unique(table.values[:, table.position[name]])) for name in tried}
+    return [name for name in tried if distinct[name] > len(cohort) ** 0.75][:MOST_COLUMNS]
+
+
+def _near_copies(cohort: Cohort) -> np.ndarray:
+    """(pairs, 2): rows that agree in most of the identifying columns that they have."""
+    table = cohort.table.select(identifying_columns(cohort))
+    pairs, rare_cells = [np.empty((0, 2), int)], np.zeros(len(cohort))
+    for values, censored in zip(table.values.T, table.censored.T, strict=True):
+        _, code, holders = np.unique(values, return_inverse=True, return_counts=True)
+        rare = np.flatnonzero((holders[code] <= MOST_HOLDERS) & ~np.isnan(values) & (censored == 0))
+        rare_cells[rare] += 1
+        rows = rare[np.argsort(code[rare], kind="stable")]
+        for gap in range(1, MOST_HOLDERS):
+            pairs.append(np.column_stack([rows[:-gap], rows[gap:]])[code[rows[:-gap]] == code[rows[gap:]]])
+    found, shared = np.unique(np.vstack(pairs), axis=0, return_counts=True)
+    return found[shared >= np.maximum(NEAR_COUNT, NEAR_SHARE * rare_cells[found].max(axis=1))]
+
+
+def _exact_copies(cohort: Cohort) -> list[np.ndarray]:
     alike: dict[bytes, list[int]] = {}
     for sample in range(len(cohort)):
         alike.setdefault(_fingerprint(cohort, sample), []).append(sample)

@@ -188,12 +188,12 @@ def _samples(
         {name: as_text(column) for name, column in cells.items()}, pd.Index(ids, str), dtype=str
     )
     diagnoses = {rule: labels.diagnoses(cells[rule.column], rule) for rule in rules}
-    groups = ids
-    if group in notes:
-        unknown = notes[group].str.casefold().isin(["", "none"])
-        groups = np.where(unknown, "sample " + ids, notes[group].to_numpy(object))
+    groups = labels.people(notes[group], ids) if group in notes else ids
+    first_rules: dict[str, Label] = {}
+    for rule in rules:
+        first_rules.setdefault(rule.column, rule)
     layers = [
-        diagnoses[rules[0]],
+        *(diagnoses[rule] for rule in first_rules.values()),
         *(map(fold, notes[name]) for name in Names(noted.values()).match(stratify)),
     ]
     strata = np.array(["|".join(values) for values in zip(*layers, strict=True)], str)

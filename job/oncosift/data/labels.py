@@ -1,7 +1,9 @@
-"""From a diagnosis column to cases and controls."""
+"""From a diagnosis column to cases and controls, and from a person's column to people."""
 
+import logging
 import re
 from collections import Counter
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 import numpy as np
@@ -12,6 +14,9 @@ from oncosift.data.numerals import is_missing
 from oncosift.errors import InputError, suggest
 from oncosift.settings import Label
 
+log = logging.getLogger(__name__)
+
+NAMELESS = "sample "
 TYPO_LIKENESS = 0.83
 TYPO_SHARE = 0.1
 
@@ -39,6 +44,20 @@ def classes(values: np.ndarray, label: Label) -> np.ndarray:
     negative = np.isin(values, [_key(value) for value in label.negative])
     rest = -1 if label.positive and label.negative else 0 if label.positive else 1
     return np.select([values == "", positive, negative], [-1, 1, 0], rest).astype(np.int8)
+
+
+def people(persons: Iterable[str], ids: np.ndarray) -> np.ndarray:
+    """Each sample's person. A sample without one is a person of its own."""
+    pairs = zip(persons, ids, strict=True)
+    return np.array([NAMELESS + own if name.casefold() in ("", "none") else name for name, own in pairs], str)
+
+
+def without_unseen(values: np.ndarray, label: Label, seen: Iterable[str]) -> np.ndarray:
+    """New samples' diagnoses, less those that the rule could only guess at, as it would at "pending"."""
+    unseen = sorted(set(values.tolist()) - {"", *_listed(label), *map(_key, seen)})
+    if unseen:
+        log.warning("Scored but left out of the metrics, as training had no such label: %s.", listing(unseen))
+    return np.where(np.isin(values, unseen), "", values)
 
 
 def check_rule(label: Label, values: np.ndarray, external: np.ndarray, path: str) -> None:

@@ -1,7 +1,7 @@
 """Reading the samples that a locked model is to score, with no spec at hand."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from oncosift.cohort import Cohort, Columns
 from oncosift.data import labels
+from oncosift.data.columns import as_text
 from oncosift.data.grid import grid_of
 from oncosift.data.join import Joined
 from oncosift.data.names import Names
@@ -25,8 +26,10 @@ log = logging.getLogger(__name__)
 PARTICULAR = {"path", "header", "delimiter", "columns"}
 
 
-def layout(data: Data, cohort: Cohort, panel: Sequence[str], label: Label) -> dict[str, Any]:
-    """What ``read_new_samples`` needs, as JSON."""
+def layout(
+    data: Data, cohort: Cohort, panel: Sequence[str], label: Label, seen: Iterable[str]
+) -> dict[str, Any]:
+    """What ``read_new_samples`` needs, as JSON. ``seen`` are the training samples' labels."""
 
     def described(file: File) -> dict[str, Any]:
         # A filter on a table of samples chose the training cohort; new samples are all to be scored.
@@ -37,6 +40,8 @@ def layout(data: Data, cohort: Cohort, panel: Sequence[str], label: Label) -> di
     return {
         "id": data.id,
         "label": label.model_dump(mode="json"),
+        "labels_seen": sorted(set(seen)),
+        "group": data.group,
         "tables": [described(file) for file in data.tables],
         "sets": [described(file) for file in data.sets],
         "schema": asdict(Schema.of(cohort, panel)),
@@ -90,8 +95,12 @@ def _cohort(layout: dict[str, Any], joined: Joined) -> Cohort:
     schema, label = Schema(**layout["schema"]), Label.model_validate(layout["label"])
     ids, y = joined.ids.astype(str), np.full(len(joined.ids), -1, np.int8)
     if column := joined.scalars.find(label.column):
-        y = labels.classes(labels.diagnoses(joined.column(column, joined.ids), label), label)
-    return schema.fill(Cohort(ids, y, ids, y.astype(str), Columns.of((), np.empty((len(y), 0)))), joined)
+        values = labels.diagnoses(joined.column(column, joined.ids), label)
+        y = labels.classes(labels.without_unseen(values, label, layout["labels_seen"]), label)
+    groups = ids
+    if layout["group"] and (column := joined.scalars.find(layout["group"])):
+        groups = labels.people(as_text(joined.column(column, joined.ids)), ids)
+    return schema.fill(Cohort(ids, y, groups, y.astype(str), Columns.of((), np.empty((len(y), 0)))), joined)
 
 
 def _read_file(
@@ -106,7 +115,8 @@ def _read_file(
     for place, way in tried:
         try:
             file = way.model_copy(update={"path": path})
-            frame = read_frame(file, layout["id"], [layout["label"]["column"]], strict=False)
+            roles = [name for name in (layout["label"]["column"], layout["group"]) if name]
+            frame = read_frame(file, layout["id"], roles, strict=False)
         except InputError as error:
             errors.append(error)
             continue

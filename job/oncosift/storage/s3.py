@@ -32,7 +32,12 @@ def _client(*cache_key: object) -> Any:
         request_checksum_calculation="when_required",
         response_checksum_validation="when_required",
     )
-    return boto3.Session().client("s3", config=config)
+    try:
+        return boto3.Session().client("s3", config=config)
+    except ValueError:
+        raise InputError(
+            "The S3 endpoint is not a URL. Write AWS_ENDPOINT_URL as http://HOST:PORT."
+        ) from None
 
 
 class S3Store:

@@ -1,18 +1,18 @@
 """The outer folds that every method shares, and whether they can work."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
+from oncosift.audit.duplicates import identifying_columns
 from oncosift.cohort import Cohort
 from oncosift.data.dataset import Dataset, read_folds
+from oncosift.data.labels import NAMELESS
 from oncosift.errors import InputError
 from oncosift.seeds import Seed
 from oncosift.spec import Spec
-from oncosift.splits import assign_folds, hold_out
-from oncosift.study.reference import fingerprints, identifying_columns
+from oncosift.splits import assign_folds, hold_out, joined
+from oncosift.study.reference import fingerprints
 from oncosift.study.result import EXTERNAL, FINAL
 
 DEFAULT_FOLDS = 5
@@ -20,15 +20,6 @@ DEFAULT_FOLDS = 5
 MIN_TRAINING_PEOPLE = 4
 SPECIFICITIES = (0.99, 0.98, 0.95, 0.9, 0.8)
 NEVER_HELD_OUT = ""
-
-
-def joined(names: np.ndarray, links: Iterable[np.ndarray]) -> np.ndarray:
-    """``names`` (n,), where all that the rows of a link reach take the first of their names."""
-    unique, code = np.unique(names, return_inverse=True)
-    pairs = np.array([(code[rows[0]], code[row]) for rows in links for row in rows[1:]], int).reshape(-1, 2)
-    graph = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(unique),) * 2)
-    component = connected_components(graph, directed=False)[1]
-    return unique[np.unique(component, return_index=True)[1]][component][code]
 
 
 def outer_folds(spec: Spec, dataset: Dataset, design: Cohort, used: np.ndarray) -> dict[int, np.ndarray]:
@@ -127,16 +118,27 @@ def training_controls(method: str, cohort: Cohort, fold_of: np.ndarray, folds: S
     return fewest
 
 
-def refuse_overlap(training: Cohort, external: Cohort) -> None:
+def refuse_overlap(training: Cohort, external: Cohort, group: str | None) -> None:
+    """Two hospitals may well use the same sample ids, so an id counts only with its values."""
     columns = identifying_columns(training)
-    known = dict(zip(fingerprints(training, columns), training.ids, strict=True))
-    prints = fingerprints(external, columns)
-    if (shared := np.flatnonzero(np.isin(prints, list(known)) & (prints != ""))).size:
-        raise InputError(
-            f"external: {len(shared)} samples have the very values of a training sample (first: "
-            f"{str(external.ids[shared[0]])!r} and {str(known[prints[shared[0]]])!r}), so they would flatter "
-            "the result. Remove them from one of the two cohorts."
-        )
+    marks = {
+        "the very values": lambda cohort: fingerprints(cohort, columns),
+        "the id and values": lambda cohort: _marked(cohort.ids, fingerprints(cohort, columns, least=1)),
+    }
+    if group:
+        marks[f"the {group!r}"] = lambda each: np.where(each.groups == NAMELESS + each.ids, "", each.groups)
+    for what, mark in marks.items():
+        theirs = mark(external)
+        if (shared := external.ids[np.isin(theirs, mark(training)) & (theirs != "")]).size:
+            raise InputError(
+                f"external: {len(shared)} samples have {what} of a training sample "
+                f"(first: {str(shared[0])!r}), which would flatter the result. Remove them from one cohort, "
+                "or rename them if they are other people."
+            )
+
+
+def _marked(ids: np.ndarray, prints: np.ndarray) -> np.ndarray:
+    return np.where(prints == "", "", prints + ids)
 
 
 def suited_specificity(controls: int) -> float:

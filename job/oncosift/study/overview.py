@@ -36,7 +36,7 @@ def _flow_lines(flow: dict[str, Any]) -> list[str]:
         if file["rows_filtered"]:
             line += f", {file['rows_filtered']} rows filtered out"
         if file["unmatched"]:
-            line += f", {file['unmatched']} unmatched (such as {_some(file['unmatched_examples'])})"
+            line += f", {file['unmatched']} unmatched"
         lines.append(line)
     return lines + [
         f"  {each['value']!r}: {each['samples']} ({CLASSES[each['class']]})" for each in flow["labels"]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,9 +13,11 @@ from oncosift import storage
 from oncosift.audit import identical_samples
 from oncosift.cohort import Cohort
 from oncosift.data.dataset import Dataset, View, read_dataset
+from oncosift.data.new_samples import layout
 from oncosift.errors import InputError, suggest
 from oncosift.methods import method
 from oncosift.spec import Spec, input_slots
+from oncosift.splits import joined
 from oncosift.study import design
 from oncosift.study.result import FINAL
 
@@ -22,6 +25,7 @@ from oncosift.study.result import FINAL
 SHARED_VERSION = 1
 RESULT_VERSION = 1
 MAX_TASKS = 100_000
+PUBLISHED = ("predictions.csv", "panels.csv", "summary.json", "audit.json", "latest.json", "report.html")
 
 
 def digest(*parts: Any) -> str:
@@ -30,7 +34,7 @@ def digest(*parts: Any) -> str:
 
 @dataclass(frozen=True)
 class Task:
-    """``search_key`` covers the training, and ``key`` also the external cohort that is scored afterwards."""
+    """``search_key`` covers the training, and ``key`` also a final task's external cohort and file layout."""
 
     index: int
     method: str
@@ -54,6 +58,7 @@ class Study:
     """Reads the data at once and deals the tasks when first asked, so that a bad design is still audited."""
 
     def __init__(self, spec: Spec) -> None:
+        _refuse_overwriting(spec)
         self.spec = spec
         self.store = storage.open_store(spec.output)
         self.views = {
@@ -66,22 +71,19 @@ class Study:
 
     @cached_property
     def duplicates(self) -> list[np.ndarray]:
-        """The ids of each set of identical samples."""
-        found = []
-        covered: set[str] = set()
-        for label in dict.fromkeys([None, *(view.label for view in self.views.values())]):
-            cohort = self.dataset.cohort(View(label))
-            if not covered.issuperset(cohort.ids):
-                covered.update(cohort.ids)
-                found += [cohort.ids[rows] for rows in identical_samples(cohort)]
-        return found
+        """The ids of each set of identical samples, in the data's features or in any method's."""
+        ids = self.dataset.design.ids
+        cohorts = map(self.dataset.cohort, dict.fromkeys([View(), *self.views.values()]))
+        links = [self._rows(cohort.ids[rows]) for cohort in cohorts for rows in identical_samples(cohort)]
+        first = joined(np.arange(len(ids)), links)
+        return [ids[first == row] for row in np.flatnonzero(np.bincount(first) > 1)]
 
     @cached_property
     def design(self) -> Cohort:
         """Every labelled sample, identical ones counting as one person."""
         samples = self.dataset.design
         links = (self._rows(ids) for ids in self.duplicates)
-        return replace(samples, groups=design.joined(samples.groups, links))
+        return replace(samples, groups=joined(samples.groups, links))
 
     @cached_property
     def _row_of(self) -> dict[str, int]:
@@ -160,11 +162,11 @@ class Study:
         specificity = self.spec.validation.specificity or design.suited_specificity(controls)
         method_key, external = self.method_key(name), self.external(name)
         if external is not None:
-            design.refuse_overlap(cohort, external)
+            design.refuse_overlap(cohort, external, self.spec.data.group)
 
-        def task(seed: int, fold: str, held: list[int], external_digest: str | None = None) -> Task:
+        def task(seed: int, fold: str, held: list[int], afterwards: Any = None) -> Task:
             search_key = digest(method_key, specificity, seed, fold, held)
-            key = digest(search_key, RESULT_VERSION, external_digest)
+            key = digest(search_key, RESULT_VERSION, afterwards)
             return Task(-1, name, seed, fold, specificity, search_key, key, entry.uses_gpu())
 
         tasks = [
@@ -173,8 +175,13 @@ class Study:
             for fold in names
         ]
         seeds = self.spec.validation.seeds[: 1 if external is None else None]
-        scored = None if external is None else external.digest()
-        return tasks + [task(seed, FINAL, [], scored) for seed in seeds]
+        afterwards = [None if external is None else external.digest(), self.layout(name, ())]
+        return tasks + [task(seed, FINAL, [], afterwards) for seed in seeds]
+
+    def layout(self, name: str, panel: Sequence[str]) -> dict[str, Any]:
+        """How a locked model of this method reads new files."""
+        label, cohort = self.views[name].label or self.spec.data.label, self.cohort(name)
+        return layout(self.spec.data, cohort, panel, label, self.dataset.notes.loc[cohort.ids, label.column])
 
     @cached_property
     def gene_sets(self) -> str | None:
@@ -199,6 +206,13 @@ class Study:
     @property
     def folder(self) -> str:
         return f"studies/{self.key}"
+
+
+def _refuse_overwriting(spec: Spec) -> None:
+    for block, key in input_slots(spec.plain()):
+        inside = block[key].removeprefix(storage.join(spec.output, ""))
+        if inside.casefold() in PUBLISHED or inside.startswith("figures/"):
+            raise InputError(f"{block[key]} is an input, and the results would replace it. Change 'output'.")
 
 
 def plan(spec: Spec) -> Study:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from oncosift.audit.duplicates import identifying_columns
 from oncosift.cohort import Cohort
 from oncosift.preprocess import Category, Number, Preprocessor
 
@@ -19,22 +20,13 @@ def _hash(content: bytes) -> str:
     return hashlib.blake2b(content, digest_size=8).hexdigest()
 
 
-def identifying_columns(cohort: Cohort) -> list[str]:
-    """Up to 32 numeric columns whose values mostly differ between samples."""
-    table = cohort.table
-    numeric = [name for name in table.names if name not in table.levels][:200]
-    return [n for n in numeric if len(np.unique(table.values[:, table.position[n]])) > len(cohort) ** 0.75][
-        :32
-    ]
-
-
-def fingerprints(cohort: Cohort, columns: list[str]) -> np.ndarray:
-    """(n,): a hash of each sample's values in ``columns``; empty where too few are measured."""
+def fingerprints(cohort: Cohort, columns: list[str], least: int = IDENTIFYING_VALUES) -> np.ndarray:
+    """(n,): a hash of each sample's values in ``columns``; empty where under ``least`` are measured."""
     at = [cohort.table.position[name] for name in columns]
     values = cohort.table.values[:, at]
     measured = ~np.isnan(values) & (cohort.table.censored[:, at] == 0) & (values != 0)
     rows = np.ascontiguousarray(np.where(measured, values, 0), "<f4")
-    enough = measured.sum(axis=1) >= IDENTIFYING_VALUES
+    enough = measured.sum(axis=1) >= least
     return np.array([_hash(row.tobytes()) if ok else "" for row, ok in zip(rows, enough, strict=True)])
 
 

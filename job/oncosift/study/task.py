@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 
 from oncosift.cohort import Cohort
-from oncosift.data.new_samples import layout
 from oncosift.explain import explain
 from oncosift.methods import Context, method
 from oncosift.methods.detector import Detector
@@ -43,8 +42,7 @@ def _work(study: Study, task: Task, context: Context) -> tuple[Result, dict[str,
     explanation, model = {}, {}
     if task.fold == FINAL:
         test = study.external(task.method)
-        files = layout(study.spec.data, training, detector.panel, settings.label or study.spec.data.label)
-        model = LockedModel.of(detector, files, training).files()
+        model = LockedModel.of(detector, study.layout(task.method, detector.panel), training).files()
     else:
         test = cohort.take(held)
         explanation = explain(detector, test, context.seed / "explain")
