@@ -1,6 +1,7 @@
 """The spec: one typed, frozen description of a study, and how it is read from YAML."""
 
 import copy
+import os
 import re
 from collections.abc import Hashable, Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -52,6 +53,10 @@ class Tracking(Settings):
         None,
         description="MLflow's URI, or `off`. Default: `MLFLOW_TRACKING_URI`, else SQLite in a local output.",
     )
+
+    def given_uri(self) -> str:
+        """The spec's, else the environment's, else nothing."""
+        return self.uri or os.environ.get("MLFLOW_TRACKING_URI", "")
 
 
 class Report(Settings):

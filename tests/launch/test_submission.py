@@ -5,11 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oncosift.launch.submission import arrange, slug
+from oncosift.spec import Tracking
 from oncosift.study.indices import parse_indices, share
 
 
-def arranged(uses_gpu, per_job, largest):
-    study = SimpleNamespace(spec=SimpleNamespace(name="lung", output="out", device="auto"))
+def arranged(uses_gpu, per_job, largest, uri=None):
+    study = SimpleNamespace(
+        spec=SimpleNamespace(name="lung", output="out", device="auto", tracking=Tracking(uri=uri))
+    )
     tasks = [SimpleNamespace(index=index, uses_gpu=gpu) for index, gpu in sorted(uses_gpu.items())]
     return arrange(study, tasks, "spec.yaml", per_job, largest).arrays
 
@@ -27,6 +30,11 @@ def test_each_task_runs_once_on_its_kind_of_machine(uses_gpu, per_job, largest):
     assert sorted(runs(arrays, per_job)) == sorted(uses_gpu.items())
     assert all(1 <= array.size <= largest for array in arrays)
     assert len({array.name for array in arrays}) == len(arrays)
+
+
+def test_tasks_log_to_a_server_but_never_to_one_sqlite_file():
+    assert "tracking.uri=off" in arranged({0: False}, 1, 1, "sqlite:///runs.db")[0].flags
+    assert "tracking.uri=off" not in arranged({0: False}, 1, 1, "http://mlflow")[0].flags
 
 
 def test_a_long_list_of_scattered_tasks_is_split():

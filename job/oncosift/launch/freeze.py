@@ -5,7 +5,6 @@ Each file lies under the hash of its content, so freezing again only ever writes
 
 import hashlib
 import logging
-import os
 import posixpath
 import re
 from pathlib import Path
@@ -32,12 +31,10 @@ def _keep(store: storage.Store, name: str, content: bytes) -> str:
 
 def _tracking_uri(spec: Spec) -> str | None:
     """The URI that jobs may be told. With None they read MLFLOW_TRACKING_URI where they run."""
-    uri = spec.tracking.uri
-    if uri is None:
-        uri = os.environ.get("MLFLOW_TRACKING_URI", "")
-        # A forwarded port or a file means something else on another machine.
-        if not uri.startswith(("http://", "https://")) or _LOOPBACK.match(uri):
-            return None
+    uri = spec.tracking.given_uri()
+    # In the shell's variable, a forwarded port or a file means something else on another machine.
+    if not spec.tracking.uri and (not uri.startswith(("http://", "https://")) or _LOOPBACK.match(uri)):
+        return None
     if uri_holds_a_credential(uri):
         log.warning(
             "The tracking URI may hold a credential, so it is not stored. "

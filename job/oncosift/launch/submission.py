@@ -58,10 +58,12 @@ def _parts(indices: list[int], most: int) -> Iterator[list[int]]:
             yield part
 
 
-def _arrays(name: str, device: str, indices: list[int], per_job: int, largest: int) -> Iterator[Array]:
+def _arrays(
+    name: str, device: str, indices: list[int], per_job: int, largest: int, shared: tuple[str, ...]
+) -> Iterator[Array]:
     gpu = device == "cuda"
     for number, part in enumerate(_parts(indices, largest * per_job)):
-        flags = ("--only", format_indices(part), "--set", f"device={device}")
+        flags = ("--only", format_indices(part), "--set", f"device={device}", *shared)
         yield Array(
             name=f"{name}-{'gpu' if gpu else 'cpu'}{number or ''}",
             size=ceil(len(part) / per_job),
@@ -77,9 +79,11 @@ def arrange(study: "Study", tasks: Sequence["Task"], frozen: str, per_job: int, 
     by_device: dict[str, list[int]] = {"cuda": [], "cpu": []}
     for task in tasks:
         by_device["cuda" if task.uses_gpu and study.spec.device != "cpu" else "cpu"].append(task.index)
+    # Machines cannot share an SQLite file, so the reducer alone writes it.
+    shared = ("--set", "tracking.uri=off") if study.spec.tracking.given_uri().startswith("sqlite:") else ()
     arrays = (
         array
         for device, indices in by_device.items()
-        for array in _arrays(name, device, indices, per_job, largest)
+        for array in _arrays(name, device, indices, per_job, largest, shared)
     )
     return Submission(label, name, study.spec.output, frozen, tuple(arrays))

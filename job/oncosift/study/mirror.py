@@ -2,7 +2,6 @@
 
 import logging
 import math
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -29,10 +28,10 @@ class StudyMirror:
     def __init__(self, study: Study, sole_writer: bool) -> None:
         self._study = study
         self._mirror: Mirror | None = None
-        self._uri = study.spec.tracking.uri or os.environ.get("MLFLOW_TRACKING_URI") or OFF
+        self._uri = study.spec.tracking.given_uri()
         self._artifacts = None
         local = not study.spec.output.startswith(storage.S3)
-        if self._uri == OFF != study.spec.tracking.uri and sole_writer:
+        if not self._uri and sole_writer:
             if local:
                 self._uri = f"sqlite:///{Path(study.spec.output, 'mlflow.db')}"
             else:
@@ -41,7 +40,7 @@ class StudyMirror:
             self._artifacts = Path(study.spec.output, "mlartifacts").as_uri()
 
     def __enter__(self) -> Self:
-        if self._uri != OFF:
+        if self._uri not in ("", OFF):
             self._mirror = Mirror(self._uri, self._study.spec.name, self._artifacts)
         return self
 
