@@ -18,7 +18,8 @@ def test_the_readmes_commands_run_on_a_table_of_ones_own(tmp_path):
     table = samples(80).rename(columns={"id": "Sample ID", "dx": "Diagnosis"})
     table[:60].to_csv(tmp_path / "samples.csv", index=False)
     table[60:].to_csv(tmp_path / "new_samples.csv", index=False)
-    commands = re.findall(r"^oncosift (.+)$", (ROOT / "README.md").read_text(), re.MULTILINE)
+    blocks = "".join((ROOT / "README.md").read_text().split("```")[1::2])
+    commands = re.findall(r"^oncosift (.+)$", blocks, re.MULTILINE)
     assert len(commands) == 4
     for command in commands:
         oncosift(*shlex.split(command), cwd=tmp_path)

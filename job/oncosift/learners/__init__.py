@@ -50,13 +50,15 @@ class Learner:
     """``fit(trainings, params, seeds, device)`` gives one model per training set, each as if fitted alone.
 
     Training sets may differ in rows and features. ``params`` has every key of ``defaults``; ``space`` covers
-    those worth tuning. A learner that does not attend to sets pools them itself.
+    those worth tuning. A learner that does not attend to sets pools them itself. Without a
+    ``steady_scale``, its scores level off at a height that differs from fit to fit.
     """
 
     fit: Callable[[Sequence[Labelled], Params, Sequence[Seed], str], Sequence[Model]]
     restore: Callable[[State], Model]
     defaults: Params
     space: Space
+    steady_scale: bool = True
 
 
 def learner(name: str) -> Learner:

@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 from oncosift.inputs import Labelled
+from oncosift.learners import learner
 from oncosift.methods import Context
 from oncosift.methods.detector import Detector, Ensemble, calibrated, log_odds
 from oncosift.preprocess import Preprocessor
@@ -32,8 +33,13 @@ def lock(
     trainings = [data, *(data.take(train) for train, _ in splits)]
     final, *partial = build(trainings, [seed / index for index in range(len(trainings))])
     odds = np.empty(len(data))
-    for ensemble, (_, held) in zip(partial, splits, strict=True):
+    steady = any(learner(member.learner).steady_scale for member in final)
+    for ensemble, (train, held) in zip(partial, splits, strict=True):
         odds[held] = log_odds(ensemble, data.inputs.take(held))
+        if not steady:
+            # Onto the final ensemble's scale, quantile by quantile, over rows that both were fitted on.
+            scales = (np.sort(log_odds(each, data.inputs.take(train))) for each in (ensemble, final))
+            odds[held] = np.interp(odds[held], *scales)
     slope, intercept = _platt(odds, data.y)
 
     # One sample per person: the order statistic needs independent controls.

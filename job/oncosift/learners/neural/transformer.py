@@ -4,6 +4,7 @@ The paper's ablation is here too: it replaces the encoder by arithmetic on the m
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -122,7 +123,7 @@ def _norm(x: Tensor) -> Tensor:
     return layer_norm(x, x.shape[-1:])
 
 
-LEARNER = neural_learner(
+_TRAINED = neural_learner(
     Transformer,
     {
         "fusion": "transformer",
@@ -139,3 +140,5 @@ LEARNER = neural_learner(
         "dropout": Real(0.1, 0.3),
     },
 )
+# The last norm bounds the output.
+LEARNER = replace(_TRAINED, steady_scale=False)
