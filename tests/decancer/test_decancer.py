@@ -91,6 +91,11 @@ def test_splits_that_are_not_kept_give_the_same_detector(monkeypatch):
     np.testing.assert_equal(fitted(cohort, shortlist=9, augmentation="cases").stored(), kept.stored())
 
 
+def test_a_cohort_with_plenty_of_both_classes_is_not_augmented():
+    detector = fitted(simulate(n=3100, planted=1, noise=0), splits=2, trees=2, augmentation=["cases", "none"])
+    assert [each["candidate"] for each in detector.details["augmentation_race"]] == ["none"]
+
+
 def test_a_margin_or_a_cap_shrinks_the_panel():
     cohort = simulate(n=200, planted=14, noise=2, effect=0.6)
     assert len(fitted(cohort, margin=0.15).panel) < len(fitted(cohort, margin=0.001).panel)

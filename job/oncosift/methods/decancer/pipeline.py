@@ -37,6 +37,9 @@ class Outcome:
 
 def run(cohort: Cohort, settings: DEcancerSettings, context: Context) -> Detector:
     context.journal.expect(_expected_steps(settings))
+    if "none" in settings.augmentation and np.bincount(cohort.y).min() > SAMPLES_PER_CLASS:
+        # The splits see a part of such a cohort, and cannot show that all of it needs synthetic samples.
+        settings = settings.model_copy(update={"augmentation": ("none",)})
     if settings.learner_from:
         guide = MonteCarlo(
             cohort.select(settings.learner_from), settings.model_copy(update={"select": True}), context
