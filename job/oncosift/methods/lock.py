@@ -38,8 +38,8 @@ def lock(
         odds[held] = log_odds(ensemble, data.inputs.take(held))
         if not steady:
             # Onto the final ensemble's scale, quantile by quantile, over rows that both were fitted on.
-            scales = (np.sort(log_odds(each, data.inputs.take(train))) for each in (ensemble, final))
-            odds[held] = np.interp(odds[held], *scales)
+            own, wanted = (np.sort(log_odds(each, data.inputs.take(train))) for each in (ensemble, final))
+            odds[held] = np.interp(odds[held], own, wanted)
     slope, intercept = _platt(odds, data.y)
 
     # One sample per person: the order statistic needs independent controls.
