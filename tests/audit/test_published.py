@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from oncosift.cohort import BELOW, Columns
-from oncosift.data.published import fetch
+from oncosift.data.fetch import fetch
 from oncosift.errors import InputError
 from oncosift.spec import load_spec
 from oncosift.study.plan import Study

@@ -24,8 +24,8 @@ def journal(study, index=0):
     return (study.store.read(f"{study.tasks[index].folder}/journal.jsonl") or b"").splitlines()
 
 
-def wait_for_step(study, after=0):
-    until(lambda: len(journal(study)) > after)
+def wait_for_step(study, after=0, index=0):
+    until(lambda: len(journal(study, index)) > after)
 
 
 def outcome(study, index=0):
@@ -66,8 +66,8 @@ def test_twenty_kills_lose_only_the_trial_in_flight(tmp_path):
 @pytest.mark.parametrize(
     ("command", "number"),
     [
-        (["task", "--index", "0"], signal.SIGTERM),
-        (["task", "--index", "0"], signal.SIGUSR1),
+        (["task", "--index", "3"], signal.SIGTERM),
+        (["task", "--index", "3"], signal.SIGUSR1),
         (["run"], signal.SIGINT),
     ],
 )
@@ -75,20 +75,20 @@ def test_a_signal_saves_and_exits_75(tmp_path, command, number):
     path = write_study(tmp_path, methods=ENDLESS)
     study = planned(path)
     process = subprocess.Popen([*COMMAND, *command, path], stderr=subprocess.PIPE, text=True)
-    wait_for_step(study)
-    assert survey(study)[0].state == "running"
+    wait_for_step(study, index=3)  # the final task, which `run` starts first
+    assert survey(study)[3].state == "running"
     process.send_signal(number)
     assert "Traceback" not in process.communicate(timeout=60)[1]
     assert process.returncode == 75
-    assert survey(study)[0].state == "interrupted"
-    assert journal(study)
+    assert survey(study)[3].state == "interrupted"
+    assert journal(study, 3)
 
 
 def test_workers_stop_when_run_is_killed(tmp_path):
     path = write_study(tmp_path, methods=ENDLESS)
     study = planned(path)
     process = subprocess.Popen([*COMMAND, "run", path], stderr=subprocess.PIPE)
-    wait_for_step(study)
+    wait_for_step(study, index=3)
     process.kill()
     process.communicate(timeout=60)  # the pipe closes with the last worker
     assert len(pending(study)) == 4

@@ -16,6 +16,7 @@ from oncosift.errors import InputError, Interrupted, OncosiftError, ServiceError
 from oncosift.study.machine import ONE_THREAD, default_workers
 from oncosift.study.plan import Study, Task
 from oncosift.study.progress import show_progress
+from oncosift.study.result import FINAL
 from oncosift.study.status import note_attempt
 
 log = logging.getLogger(__name__)
@@ -68,7 +69,8 @@ def run_tasks(
     study: Study, tasks: Sequence[Task], workers: int | None, on_done: Callable[[Task], None]
 ) -> None:
     """Run every task that can be run, then raise for those that failed."""
-    waiting = deque(tasks)
+    # The longest first, so that no core idles at the end: networks, and the final tasks' larger cohorts.
+    waiting = deque(sorted(tasks, key=lambda task: (not task.uses_gpu, task.fold != FINAL)))
     heard: queue.SimpleQueue[tuple[_Worker, Any]] = queue.SimpleQueue()
     busy: dict[_Worker, Task] = {}
     hired: list[_Worker] = []
