@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 from types import FrameType
 
@@ -28,6 +29,20 @@ def _stop(number: int, frame: FrameType | None) -> None:
     raise Interrupted(received())
 
 
+def _stop_again(number: int, frame: FrameType | None) -> None:
+    raise Interrupted(received())
+
+
+def _unraisable(event: "sys.UnraisableHookArgs") -> None:
+    """Python drops an exception raised inside a finaliser or a C callback, so raise it a moment later."""
+    if event.exc_type is not Interrupted:
+        sys.__unraisablehook__(event)
+        return
+    signal.signal(signal.SIGALRM, _stop_again)
+    signal.setitimer(signal.ITIMER_REAL, 0.01)
+
+
 def listen() -> None:
+    sys.unraisablehook = _unraisable
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGUSR1):
         signal.signal(number, _stop)

@@ -4,6 +4,7 @@ import multiprocessing
 import random
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -82,6 +83,24 @@ def test_a_signal_saves_and_exits_75(tmp_path, command, number):
     assert process.returncode == 75
     assert survey(study)[3].state == "interrupted"
     assert journal(study, 3)
+
+
+def test_a_signal_that_lands_in_a_finaliser_still_stops_the_work():
+    script = """
+import signal, time
+from oncosift import signals
+class Dropped:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+signals.listen()
+try:
+    Dropped()
+    time.sleep(60)
+except signals.Interrupted:
+    print("stopped")
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("stopped\n", "")
 
 
 def test_workers_stop_when_run_is_killed(tmp_path):
