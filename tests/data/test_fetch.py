@@ -54,6 +54,15 @@ def test_each_cohort_comes_with_its_folds_and_a_spec_that_reads(tmp_path, monkey
     assert sorted(read_folds(spec.validation.folds_file)) == read.ids.tolist()
 
 
+def test_blume_comes_with_each_persons_site(tmp_path):
+    spec = fetch("blume", tmp_path, published("cohorts/blume"))
+    tables = "data.tables=[{path: SP339-imputed_data.csv}, {path: sites.csv}]"
+    sites = read_dataset(load_spec(spec, [tables, "data.batch=site"]).data).notes["site"]
+    assert len(sites) == 141
+    assert sites.str.fullmatch(r"site \d{3}").all()
+    assert 1 < sites.nunique() < 40
+
+
 def test_a_download_and_a_checkout_give_the_same(tmp_path, served):
     shutil.copytree(published("cohorts/pancancer"), served)
     web = fetch("pancancer", tmp_path / "a").parent

@@ -50,11 +50,21 @@ def beyond_depleted_plasma(files: Mapping[str, bytes]) -> dict[str, bytes]:
         name.partition("-")[0]: pd.read_csv(io.BytesIO(file), dtype=str) for name, file in files.items()
     }
     in_plasma = tables.pop("DP").columns.drop(["spion", "classification", "patients"])
-    beyond = {name: table.drop(columns=in_plasma, errors="ignore") for name, table in tables.items()}
     return {
-        f"{name}-beyond-DP.csv": table.to_csv(index=False, lineterminator="\n").encode()
-        for name, table in beyond.items()
+        f"{name}-beyond-DP.csv": _csv(table.drop(columns=in_plasma, errors="ignore"))
+        for name, table in tables.items()
     }
+
+
+def derive_blume(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Also each person's site, which the id's first three digits give."""
+    sites = pd.read_csv(io.BytesIO(files["SP339-imputed_data.csv"]), usecols=["patients"], dtype=str)
+    sites["site"] = "site " + sites["patients"].str[:3]
+    return beyond_depleted_plasma(files) | {"sites.csv": _csv(sites)}
+
+
+def _csv(table: pd.DataFrame) -> bytes:
+    return table.to_csv(index=False, lineterminator="\n").encode()
 
 
 COHORTS = {
@@ -118,7 +128,7 @@ COHORTS = {
         },
         roster="SP339-imputed_data.csv",
         id="patients",
-        derive=beyond_depleted_plasma,
+        derive=derive_blume,
         label="classification",
     ),
 }
