@@ -87,7 +87,8 @@ class Cohort:
 
     All of shape (n,): ``ids``, ``groups`` (the person; identical samples share one) and ``strata`` are text;
     ``y`` is 1 for a case, 0 for a control and -1 where unknown. ``source`` gives each feature's file by its
-    place in the spec, tables first; a feature that is not in it comes from the first.
+    place in the spec, tables first; a feature that is not in it comes from the first. ``batches``
+    numbers each sample's plate or site, where the spec names one.
     """
 
     ids: np.ndarray
@@ -97,6 +98,7 @@ class Cohort:
     table: Columns
     sets: tuple[SampleSet, ...] = ()
     source: Mapping[str, int] = field(default_factory=dict)
+    batches: np.ndarray | None = None
 
     @classmethod
     def of(cls, table: Columns, y: np.ndarray, sets: tuple[SampleSet, ...] = ()) -> "Cohort":
@@ -119,7 +121,8 @@ class Cohort:
     def take(self, rows: np.ndarray) -> "Cohort":
         sets = tuple(each.take(rows) for each in self.sets)
         per_sample = (self.ids[rows], self.y[rows], self.groups[rows], self.strata[rows])
-        return Cohort(*per_sample, self.table.take(rows), sets, self.source)
+        batches = None if self.batches is None else self.batches[rows]
+        return Cohort(*per_sample, self.table.take(rows), sets, self.source, batches)
 
     def select(self, names: Collection[str]) -> "Cohort":
         """Only these features; a set that is left with no column goes."""
@@ -134,6 +137,8 @@ class Cohort:
         text += [[each.item, each.offsets.tolist()] for each in self.sets]
         text += [[block.names, sorted(block.levels.items())] for block in self.blocks]
         text += [[self.source.get(name, 0) for name in self.features]]
+        if self.batches is not None and any(np.isnan(b.values[b.censored != 0]).any() for b in self.blocks):
+            text += [self.batches.tolist()]  # they place the limits that are not printed
         digest = hashlib.sha256(json.dumps(text).encode())
         for block in self.blocks:
             # NaNs differ in their bits between processors.

@@ -106,6 +106,8 @@ def read_dataset(
     )
     training = _samples(joined, ids, rules, noted, data.group, stratify)
     cohort = _with_features(training.cohort, joined, ids, features, types, items)
+    if data.batch:
+        cohort = replace(cohort, batches=pd.factorize(training.notes[data.batch])[0])
     free_text = {name for name in cohort.table.levels if is_free_text(cohort.table, name)}
     resolved = {
         replace(view, label=None): names - (free_text & by_glob) for view, (names, by_glob) in chosen.items()
