@@ -173,7 +173,8 @@ def _parse(text: str | bytes, origin: str) -> Any:
         ) from None
     except yaml.YAMLError as error:
         raise InputError(
-            f"{origin} is not YAML text: {str(error).splitlines()[0]}. Save it as UTF-8."
+            f"{origin} is not YAML text: {str(error).splitlines()[0]}. "
+            "Save a spec as UTF-8; for a table, `oncosift init TABLE` writes one."
         ) from None
 
 

@@ -38,6 +38,8 @@ def test_each_column_gets_a_role():
         treated=[1, 0] * 20,
         order=range(40),
         CRP=["clotted", *RNG.random(39)],
+        PSA=["4 to 5", *RNG.random(39)],
+        draw_date=44_600 + RNG.integers(0, 300, 40),
     )
     table.to_csv("t.csv")
     data, read = init("t.csv", "--out", "specs/lung.yaml")
@@ -48,8 +50,9 @@ def test_each_column_gets_a_role():
         ("Stage",),
         ("Age",),
     )
-    assert set(data.ignore) == {"treated", "order", "CRP"}
-    assert set(read.features) == {"Age", *MARKERS}
+    assert set(data.ignore) == {"treated", "order", "PSA", "draw_date"}
+    assert data.tables[0].missing == ("clotted",)
+    assert set(read.features) == {"Age", "CRP", *MARKERS}
 
 
 @pytest.mark.parametrize("shape", ["samples-in-rows", "features-in-rows", "long"])

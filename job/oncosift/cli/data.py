@@ -1,8 +1,12 @@
 """Commands that get a cohort ready: ``fetch`` and ``init``."""
 
+import logging
+import shlex
 from pathlib import Path
 
 import click
+
+log = logging.getLogger(__name__)
 
 
 @click.command()
@@ -47,3 +51,4 @@ def init(tables: tuple[str, ...], out: Path, **hints: str) -> None:
 
     write_starter(tables, out, Hints(**hints))
     click.echo(out)
+    log.info("Read the spec, above all its label. Then: oncosift check %s", shlex.quote(str(out)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from oncosift.data.names import clean
-from oncosift.data.numerals import Meaning, Notation, number_text
+from oncosift.data.numerals import Notation, number_text
 
 
 class Vocabulary:
@@ -19,7 +20,7 @@ class Vocabulary:
         self.notation = notation
         self.words: list[str] = []
         self._codes: dict[str, int] = {}
-        self._meanings: dict[int, Meaning] = {}
+        self._meanings = np.empty((0, 3))
 
     def code(self, text: str) -> int:
         word = clean(text)
@@ -28,10 +29,12 @@ class Vocabulary:
             self.words.append(word)
         return code
 
-    def meaning(self, code: int) -> Meaning:
-        if code not in self._meanings:
-            self._meanings[code] = self.notation.meaning(self.words[code])
-        return self._meanings[code]
+    def meanings(self) -> np.ndarray:
+        """(words, 3): each word's kind, value and side of censoring."""
+        if fresh := self.words[len(self._meanings) :]:
+            flat = np.fromiter(chain.from_iterable(map(self.notation.meaning, fresh)), float)
+            self._meanings = np.vstack([self._meanings, flat.reshape(-1, 3)])
+        return self._meanings
 
     def encode(self, texts: pa.Array, verbatim: np.ndarray) -> "Cells":
         """Trimmed ``texts``, row after row. ``verbatim`` marks the columns whose numbers are names."""
@@ -81,6 +84,16 @@ class Cells:
     @property
     def filled(self) -> np.ndarray:
         return ~np.isnan(self.values)
+
+    def meanings(self) -> np.ndarray:
+        """(3, words): the kind, value and side of censoring of each cell that is a word."""
+        return self.vocabulary.meanings()[self.values[self.is_word].astype(int)].T
+
+    def holding(self, *kinds: int) -> np.ndarray:
+        """Which cells are words of these kinds."""
+        found = np.zeros_like(self.is_word)
+        found[self.is_word] = np.isin(self.meanings()[0], kinds)
+        return found
 
     def distinct(self) -> tuple[list[str], np.ndarray]:
         """One column's different texts, and each cell's position among them."""

@@ -18,7 +18,6 @@ Types = Mapping[str, Sequence[str] | None]
 
 MIN_WORD_SHARE = 0.2
 MAX_CODES = 10
-MIN_FREE_TEXTS = 20
 CHROMOSOMES = {*map(str, range(1, 23)), "x", "y", "m", "mt"}
 WITH_UNIT = re.compile(r"[-<>]?(\d+[.,]\d+ ?|\d+ )[^\d\s.,/-]\S*")
 
@@ -27,25 +26,24 @@ def categories(column: Cells, known: Sequence[str] = ()) -> tuple[tuple[str, ...
     """The levels and each cell's position in them, or NaN. Spellings that differ in case are one level."""
     texts, position = column.distinct()
     counts = np.bincount(position, minlength=len(texts))
-    keys = [None if is_missing(text) else fold(text) for text in texts]
+    keys = [None if is_missing(text) else _level_key(text) for text in texts]
     by_use = sorted(zip(counts.tolist(), texts, keys, strict=True))
-    spelling = {key: text for _, text, key in by_use if key} | {fold(level): level for level in known}
+    spelling = {key: text for _, text, key in by_use if key} | {_level_key(level): level for level in known}
     code = {key: k for k, key in enumerate(sorted({key for key in keys if key}))}
     codes = np.array([code[key] if key else np.nan for key in keys], float)
     return tuple(spelling[key] for key in code), codes[position]
+
+
+def _level_key(text: str) -> str:
+    """Equal for ``Female.`` and ``female``."""
+    key = fold(text)
+    return key[:-1] if key[-1:] == "." and key[:-1].isalpha() else key
 
 
 def as_text(column: Cells) -> np.ndarray:
     """Each cell's level, or "" where it is missing."""
     levels, codes = categories(column)
     return np.array([*levels, ""], object)[np.nan_to_num(codes, nan=-1).astype(int)]
-
-
-def is_free_text(columns: Columns, name: str) -> bool:
-    """Ids, dates and comments: so many levels that few samples share one."""
-    levels = len(columns.levels.get(name, ()))
-    filled = np.count_nonzero(~np.isnan(columns.values[:, columns.position[name]])) if levels else 0
-    return levels >= max(MIN_FREE_TEXTS, filled / 2) or levels == len(columns.values) > 2
 
 
 def read_columns(frame: Frame, rows: np.ndarray, positions: Mapping[str, int], types: Types) -> Columns:
@@ -114,11 +112,9 @@ def _read_obvious(cells: Cells, allowed: np.ndarray) -> tuple[np.ndarray, np.nda
 
 def _meanings(column: Cells) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each cell's kind, value and side of censoring."""
-    values, is_word = column.values.copy(), column.is_word.copy()
+    values, is_word = column.values.copy(), column.is_word
     kinds, sides = np.where(np.isnan(values), Kind.MISSING, Kind.NUMBER), np.zeros(len(values), np.int8)
-    codes, position = np.unique(values[is_word], return_inverse=True)
-    meanings = np.array([column.vocabulary.meaning(int(code)) for code in codes.tolist()]).reshape(-1, 3)
-    kinds[is_word], values[is_word], sides[is_word] = meanings[position].T
+    kinds[is_word], values[is_word], sides[is_word] = column.meanings()
     return kinds, values, sides
 
 
@@ -146,8 +142,8 @@ def _is_two_bands(column: Cells, kinds: np.ndarray) -> bool:
     """``<50`` and ``>=50`` alone split people in two; they are not an assay's limits."""
     if not np.isin(kinds, (Kind.LIMIT, Kind.MISSING)).all():
         return False
-    limits = [column.vocabulary.meaning(int(code)) for code in np.unique(column.values[kinds == Kind.LIMIT])]
-    return len({limit.side for limit in limits}) == 2 and all(m.value == limits[0].value for m in limits)
+    _, limits, sides = column[kinds == Kind.LIMIT].meanings()
+    return len(set(sides)) == 2 and bool((limits == limits[0]).all())
 
 
 def _problem(kinds: np.ndarray, values: np.ndarray, settled: bool) -> tuple[np.ndarray, str, str] | None:

@@ -10,8 +10,9 @@ import pandas as pd
 
 from oncosift.cohort import Cohort, Columns
 from oncosift.data import labels
+from oncosift.data.aside import paperwork
 from oncosift.data.cells import Cells
-from oncosift.data.columns import Types, as_text, is_free_text
+from oncosift.data.columns import Types, as_text
 from oncosift.data.folds import read_folds
 from oncosift.data.join import Joined, in_canonical_order, join_files
 from oncosift.data.names import Names, fold
@@ -87,9 +88,19 @@ def read_dataset(
     data: Data, external: Files | None = None, stratify: Sequence[str] = (), views: Sequence[View] = (View(),)
 ) -> Dataset:
     """Only the columns that one of ``views`` models have to be readable."""
+    return dataset_of(join_files(data, data.id, role_columns(data, views)), data, external, stratify, views)
+
+
+def dataset_of(
+    joined: Joined,
+    data: Data,
+    external: Files | None = None,
+    stratify: Sequence[str] = (),
+    views: Sequence[View] = (View(),),
+) -> Dataset:
+    """From ``data``'s files, already read."""
     roles = role_columns(data, views)
     rules = list(dict.fromkeys([data.label, *(view.label for view in views if view.label)]))
-    joined = join_files(data, data.id, roles)
     noted = _noted_columns(joined, data, rules, stratify)
     everyone = np.sort(joined.ids)
     for rule in rules:
@@ -108,9 +119,11 @@ def read_dataset(
     cohort = _with_features(training.cohort, joined, ids, features, types, items)
     if data.batch:
         cohort = replace(cohort, batches=pd.factorize(training.notes[data.batch])[0])
-    free_text = {name for name in cohort.table.levels if is_free_text(cohort.table, name)}
+    aside = set(paperwork(cohort.table))
+    for each in cohort.sets:
+        aside |= paperwork(each.columns, one_row_each=False).keys() - {each.item}
     resolved = {
-        replace(view, label=None): names - (free_text & by_glob) for view, (names, by_glob) in chosen.items()
+        replace(view, label=None): names - (aside & by_glob) for view, (names, by_glob) in chosen.items()
     }
     if not all(resolved.values()):
         raise InputError(f"{joined.names.place}: no column is left to model. Check 'features' and 'ignore'.")

@@ -21,7 +21,9 @@ from oncosift.data.names import Names, fold, listing
 from oncosift.data.settings import File
 from oncosift.errors import InputError
 
-Rows = Iterator[list[str]]
+CELL = "\x1f"
+"""ASCII's unit separator. A row is one string with this between its cells, which Arrow splits in bulk."""
+Rows = Iterator[str]
 
 HEAD_ROWS = 200
 """How far down a header is looked for."""
@@ -100,18 +102,18 @@ def _delimiter(lines: list[str]) -> str:
 
 
 def _split(file: File, lines: Iterator[str], delimiter: str) -> Rows:
-    # The added line comes out as an empty row unless a quote is still open.
-    reader = csv.reader(chain(lines, ["\n"]), delimiter=delimiter, skipinitialspace=True)
-    row: list[str] = []
-    count = 0
-    try:
-        for row in reader:
-            count += 1
-            yield row
-    except csv.Error:
-        row, count = [""], count + 1
-    if row:
-        raise InputError(f"{file.path}: a quote opens in row {count} and never closes. Close or remove it.")
+    for count, line in enumerate(lines, 1):
+        if '"' not in line and delimiter != " ":
+            yield line.removesuffix("\n").replace(delimiter, CELL)
+            continue
+        # The reader takes further lines while a quote is open, and fails on the None after the last.
+        rest: Iterator[Any] = chain([line], lines, [None])
+        try:
+            yield CELL.join(next(csv.reader(rest, delimiter=delimiter, skipinitialspace=True)))
+        except csv.Error:
+            raise InputError(
+                f"{file.path}: a quote opens in row {count} and never closes. Close or remove it."
+            ) from None
 
 
 def workbook_rows(file: File, key: str | None) -> Rows:
@@ -124,7 +126,7 @@ def workbook_rows(file: File, key: str | None) -> Rows:
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-        yield from _sheet_rows(book[_sheet_name(file, book, key)])
+        yield from map(CELL.join, _sheet_rows(book[_sheet_name(file, book, key)]))
     except (*DAMAGE, KeyError, SyntaxError) as error:
         raise damaged(file, error) from None
 
@@ -137,17 +139,21 @@ def _sheet_name(file: File, book: Any, key: str | None) -> str:
             f"{file.path} has no sheet {file.sheet!r}. Set 'sheet' to: {listing(book.sheetnames)}."
         )
 
-    def is_table(sheet: Any) -> bool:
-        rows = (row for row in islice(_sheet_rows(sheet), HEAD_ROWS) if sum(map(bool, row)) > 1)
-        return any(key is None or fold(key) in map(fold, row) for row in rows)
+    def tables(column: str | None) -> Iterator[str]:
+        for sheet in book.worksheets:
+            rows = (row for row in islice(_sheet_rows(sheet), HEAD_ROWS) if sum(map(bool, row)) > 1)
+            if sheet.sheet_state == "visible" and any(
+                column is None or fold(column) in map(fold, row) for row in rows
+            ):
+                yield sheet.title
 
-    tables = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible" and is_table(sheet)]
-    if len(tables) > 1:
-        raise InputError(f"{file.path} has several tables: {listing(tables)}. Set 'sheet' beside its path.")
-    return (tables or book.sheetnames)[0]
+    keyed = list(tables(key))
+    if len(keyed) > 1:
+        raise InputError(f"{file.path} has several tables: {listing(keyed)}. Set 'sheet' beside its path.")
+    return next(chain(keyed, tables(None), book.sheetnames))
 
 
-def _sheet_rows(sheet: Any) -> Rows:
+def _sheet_rows(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # some writers state them wrongly
     for row in sheet.iter_rows():
         yield [_shown(cell) for cell in row]

@@ -1,8 +1,7 @@
 """The table inside a file: its header and body, without titles, footnotes and empty rows."""
 
-import logging
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
@@ -14,31 +13,33 @@ import pyarrow.compute as pc
 
 from oncosift import storage
 from oncosift.data import formats
+from oncosift.data.body import is_body
 from oncosift.data.cells import Cells, Vocabulary
+from oncosift.data.formats import CELL
 from oncosift.data.limits import check_limit
-from oncosift.data.names import Names, clean, fold, listing
+from oncosift.data.names import Names, clean, fold
 from oncosift.data.numerals import Notation, number_text
 from oncosift.data.settings import File
 from oncosift.errors import InputError
-
-log = logging.getLogger(__name__)
 
 BLOCK_CELLS = 250_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 # What pandas and readr write over a column that had no header.
 STAND_IN_HEADER = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.\d+")
-NOTE_MARKS = re.compile(r"^\W|: |\.$")
-TOTALS = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Grid:
-    """``header`` is "" where a column has none; ``rows`` gives each row's number in the file, from 1."""
+    """``header`` is "" where a column has none; ``rows`` gives each row's number in the file, from 1.
+
+    ``notes`` say where each skipped row below the header was, and how it began.
+    """
 
     path: str
     header: list[str]
     cells: Cells
     rows: np.ndarray
+    notes: Sequence[str] = ()
 
     @cached_property
     def names(self) -> Names:
@@ -62,16 +63,18 @@ def read_grid(file: File, key: str | None, verbatim: Collection[str] = (), sampl
         rows, delimiter = formats.workbook_rows(file, key), ""
     else:
         rows, delimiter = formats.text_rows(file)
-    head = list(islice(rows, 1))
-    check_limit(file.path, sum(map(len, head)), "columns")
-    head += islice(rows, max(formats.HEAD_ROWS, file.header or 0))
+    first_rows = list(islice(rows, 1))
+    check_limit(file.path, sum(row.count(CELL) + 1 for row in first_rows), "columns")
+    first_rows += islice(rows, max(formats.HEAD_ROWS, file.header or 0))
+    head = [row.split(CELL) for row in first_rows]
     top = _header_row(file, head, key)
     header = _header(head[top], head[top + 1 :], delimiter)
     check_limit(file.path, len(header), "columns")
     key_column, as_text = _text_columns(file, header, key, verbatim)
+    del head
     parts: list[Cells] = []
     lengths: list[int] = []
-    for texts in _blocks(chain(head[top + 1 :], rows), len(header), lengths):
+    for texts in _blocks(chain(first_rows[top + 1 :], rows), len(header), lengths):
         check_limit(file.path, len(lengths) * len(header), "cells")
         if samples:
             check_limit(file.path, len(lengths) - lengths.count(0), "samples")
@@ -79,15 +82,14 @@ def read_grid(file: File, key: str | None, verbatim: Collection[str] = (), sampl
         parts.append(vocabulary.encode(texts, as_text))
     grid = Grid(file.path, header, Cells.stack(parts), top + 2 + np.arange(len(lengths)))
     del parts
-    body = _is_body(grid, key_column, samples)
-    grid = grid.take(body)
+    grid, body = _body(grid, key_column, samples)
     if delimiter:
         _check_lengths(grid, np.array(lengths)[body], delimiter)
     return grid
 
 
 def _header_row(file: File, head: list[list[str]], key: str | None) -> int:
-    filled = [len(row) - row.count("") for row in head]
+    filled = [sum(map(bool, map(str.strip, row))) for row in head]
     if not any(filled):
         raise InputError(f"{file.path} is empty. It needs a row of column names, then the data.")
     if file.header:
@@ -107,7 +109,12 @@ def _header(row: list[str], below: list[list[str]], delimiter: str) -> list[str]
     header = ["" if STAND_IN_HEADER.fullmatch(name) else name for name in map(clean, row)]
     below = [each for each in below if len(each) > 1]
     # R writes no header over its row names.
-    if delimiter and below and {len(each) for each in below} == {len(row) + 1} and any(r[-1] for r in below):
+    if (
+        delimiter
+        and below
+        and {len(each) for each in below} == {len(row) + 1}
+        and any(r[-1].strip() for r in below)
+    ):
         return ["", *header]
     return header
 
@@ -130,44 +137,33 @@ def _blocks(rows: formats.Rows, width: int, lengths: list[int]) -> Iterator[pa.A
     """Trimmed cells, ``width`` to a row. Each row's own length is added to ``lengths``."""
     block: list[str] = []
     for row in rows:
-        length = len(row)
-        if length != width:
-            if length > width and not "".join(row[width:]).strip():
-                length = width
-            row = row[:width] + [""] * (width - len(row))
-        lengths.append(length)
-        block += row
-        if len(block) >= BLOCK_CELLS:
-            yield pc.utf8_trim_whitespace(pa.array(block, pa.string()))
+        length = row.count(CELL) + 1
+        if length > width:
+            *cells, rest = row.split(CELL, width)
+            row, length = CELL.join(cells), length if rest.strip() else width
+        lengths.append(length if row else 0)
+        block.append(row + CELL * (width - length))
+        if len(block) * width >= BLOCK_CELLS:
+            yield _cells(block)
             block = []
-    yield pc.utf8_trim_whitespace(pa.array(block, pa.string()))
+    yield _cells(block)
 
 
-def _is_body(grid: Grid, key_column: int, samples: bool) -> np.ndarray:
-    """False for an empty row, a repeated header, a row of units or totals, a heading and a footnote."""
-    filled = grid.cells.filled
-    count = filled.sum(axis=1)
-    if not count.any():
-        return count > 0
-    has_numbers = (filled & ~grid.cells.is_word).any(axis=1)
-    keys, key_of_row = grid.cells[:, key_column].distinct()
-    words = np.array([len(key.split()) for key in keys])[key_of_row]
-    marked = np.array([bool(NOTE_MARKS.search(key)) for key in keys])[key_of_row]
-    repeats = np.array([key == grid.header[key_column] != "" for key in keys])[key_of_row]
-    if samples:
-        repeats |= np.array([bool(TOTALS.fullmatch(key)) for key in keys])[key_of_row] & has_numbers
-    full = count >= max(np.median(count[count > 0]), min(2, count.max()))
-    ordinary = full & has_numbers if (full & has_numbers).any() else full
-    # A note is a sentence where an id should be; its commas may have spread it over a few cells.
-    spare_words = words - words[ordinary].max()
-    marked &= (spare_words > 0) | ~marked[ordinary].any()
-    sentence = (spare_words > 2) & (marked | ((words > 4) & ~has_numbers))
-    heading = (count == 1) & (spare_words > 0) & (samples | (words > 3))
-    nameless = (words == 0) & ((count <= 1) | (~has_numbers & has_numbers.any()))
-    body = ~(repeats | nameless | sentence | heading | (marked & ~has_numbers & ~full))
-    if (notes := grid.rows[~body & (count > 0)]).size:
-        log.info("%s: rows skipped as notes: %s.", grid.path, listing(map(str, notes)))
-    return body
+def _cells(rows: list[str]) -> pa.Array:
+    return pc.utf8_trim_whitespace(pc.split_pattern(pa.array(rows, pa.string()), CELL).flatten())
+
+
+def _body(grid: Grid, key_column: int, samples: bool) -> tuple[Grid, np.ndarray]:
+    """The rows of data, and which they are."""
+    is_data = is_body(grid.cells, key_column, grid.header[key_column], samples)
+    skipped = np.flatnonzero(~is_data)
+    cells = grid.cells[skipped]
+    notes = [
+        f"row {grid.rows[row]}: {cells[k, filled].text()[0]}"
+        for k, (row, filled) in enumerate(zip(skipped, cells.filled, strict=True))
+        if filled.any()
+    ]
+    return replace(grid.take(is_data), notes=notes), is_data
 
 
 def _check_lengths(grid: Grid, lengths: np.ndarray, delimiter: str) -> None:
@@ -204,7 +200,7 @@ def _read_parquet(file: File, key: str | None, verbatim: Collection[str], sample
     key_column, as_text = _text_columns(file, header, key, verbatim)
     columns = (column.to_pandas() for column in table.columns)
     grid = Grid(file.path, header, _typed_cells(columns, count, as_text, file.decimal), np.arange(count) + 1)
-    return grid.take(_is_body(grid, key_column, samples))
+    return _body(grid, key_column, samples)[0]
 
 
 def grid_of(file: File, table: pd.DataFrame, key: str) -> Grid:

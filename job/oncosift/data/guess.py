@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from oncosift.data.columns import categories
 from oncosift.data.grid import read_grid
 from oncosift.data.names import fold, listing
+from oncosift.data.numerals import Kind
 from oncosift.data.settings import Data, File, SetTable, Table
 from oncosift.errors import InputError
 from oncosift.settings import Label
@@ -37,6 +38,7 @@ FEATURE_NAMES = (r"^(assay|feature|marker|analyte)$", r"^(protein|gene)|hugo|sym
 VALUE_NAMES = (r"^(npx|value)$", r"value|conc|intens|abund|result|level|express")
 ITEM_NAMES = (r"^gene$|hugo", r"gene|symbol")
 MAX_DIAGNOSES = 30
+MAX_STRAYS, STRAY_SHARE = 10, 0.1
 MAX_ID_COLUMNS = 60
 """An id is looked for among this many first columns, and among all that hold words."""
 
@@ -76,8 +78,19 @@ class _Source:
         kept = {n: c for n, c in cells.items() if not (c.values[~c.is_word & c.filled] % 1).any()}
         return {name: pd.Series(column.text()) for name, column in reversed(kept.items())}
 
+    @cached_property
+    def strays(self) -> list[str]:
+        """A few words, such as "haemolysed", that occur only as rare cells in columns of numbers."""
+        cells = self.grid.cells
+        words = cells.holding(Kind.WORD)
+        numeric = words.sum(axis=0) <= STRAY_SHARE * (cells.filled & ~cells.is_word).sum(axis=0)
+        codes = np.setdiff1d(cells.values[words & numeric], cells.values[words & ~numeric])
+        texts = (cells.vocabulary.words[int(code)] for code in codes)
+        strays = sorted(text for text in texts if re.fullmatch(r"\D{4,}", text))  # not chromosome X
+        return strays if len(strays) <= MAX_STRAYS else []
+
     def settings(self, **keys: object) -> dict[str, object]:
-        return self.file.model_dump(exclude_defaults=True) | keys
+        return self.file.model_dump(exclude_defaults=True) | {"missing": self.strays} | keys
 
 
 def guess_data(paths: Sequence[str], hints: Hints) -> Data:
@@ -112,7 +125,10 @@ def _labels(source: _Source, given: str | None) -> list[tuple[float, Label]]:
     grid, found = source.grid, []
     names = grid.names.exact([given]) if given else [n for n in grid.header if sureness(n, LABEL_NAMES)]
     for name in filter(None, names if given else dict.fromkeys([*names, *source.texts])):
-        levels, codes = categories(grid.cells[:, grid.header.index(name)])
+        column = grid.cells[:, grid.header.index(name)]
+        if not given and len(pd.unique(column.values)) > 4 * MAX_DIAGNOSES:  # whatever their spellings
+            continue
+        levels, codes = categories(column)
         if len(levels) < 2 or (len(levels) > min(MAX_DIAGNOSES, len(codes) / 2) and not given):
             continue
         sure = [sureness(level, CONTROL_VALUES) for level in levels]

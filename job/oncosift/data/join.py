@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from oncosift.cohort import Columns, SampleSet
+from oncosift.data.aside import is_free_text
 from oncosift.data.cells import Cells
-from oncosift.data.columns import Types, as_text, is_free_text, read_columns, side_by_side
+from oncosift.data.columns import Types, as_text, read_columns, side_by_side
 from oncosift.data.limits import check_limit
 from oncosift.data.names import Names, fold, listing, reading_order
 from oncosift.data.settings import Files

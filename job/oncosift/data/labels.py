@@ -81,12 +81,14 @@ def check_rule(label: Label, values: np.ndarray, external: np.ndarray, path: str
 
 
 def _check_typos(label: Label, counts: Counter[str], path: str) -> None:
-    """With one list, a misspelling of its value would silently join the other class."""
+    """With one list, a misspelt or annotated copy of its value would silently join the other class."""
     listed = _listed(label)
     for value in sorted(counts.keys() - listed):
-        for meant in get_close_matches(value, listed, 1, TYPO_LIKENESS) if value.isalpha() else ():
-            opposite = value.endswith(meant) or meant.endswith(value)  # normal and abnormal
-            if len(meant) > 4 and not opposite and counts[value] <= TYPO_SHARE * counts[meant]:
+        close = get_close_matches(value, listed, 1, TYPO_LIKENESS) if value.isalpha() else []
+        misspelt = [m for m in close if not value.endswith(m) and not m.endswith(value)]  # not: abnormal
+        annotated = [m for m in sorted(listed) if re.match(rf"\W*{re.escape(m)}\b", value)]
+        for meant in (*misspelt, *annotated):
+            if len(meant) > 4 and counts[value] <= TYPO_SHARE * counts[meant]:
                 raise InputError(
                     f"{path}: the label {value!r} ({counts[value]} samples) looks like a misspelling of "
                     f"{meant!r}. Correct it, or give both 'positive' and 'negative'."

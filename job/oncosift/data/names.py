@@ -19,6 +19,8 @@ def clean(text: str) -> str:
 
 def fold(text: str) -> str:
     """Equal for two spellings of one name."""
+    if text.isascii():
+        return " ".join(text.lower().split())
     return unicodedata.normalize("NFKC", clean(text)).casefold()
 
 
@@ -85,5 +87,7 @@ class Names:
         return list(dict.fromkeys(matched))
 
     def absent(self, name: str, key: str) -> InputError:
-        hint = suggest(name, self.all) or f" The columns are {listing(filter(None, self.all))}."
+        with_unit = [each for each in self.all if re.match(rf"{re.escape(fold(name))} ?[(\[]", fold(each))]
+        hint = f" Did you mean {with_unit[0]!r}?" if with_unit else suggest(name, self.all)
+        hint = hint or f" The columns are {listing(filter(None, self.all))}."
         return InputError(f"{self.place}: no column matches {name!r}, which {key} names.{hint}")

@@ -127,5 +127,6 @@ def _read_file(
             return way, frame, found
         barren.append((way, frame, found))
     if not barren:
-        raise errors[0]
+        order = "\nGive the files in the spec's order: tables, then sets." * bool(layout["sets"])
+        raise InputError(f"{errors[0]}{order}")
     return barren[0]

@@ -47,7 +47,7 @@ class Meaning(NamedTuple):
 
 def is_missing(text: str) -> bool:
     """For a label or a category, where "none" is an answer."""
-    return fold(text) not in ("none", "nil") and bool(MISSING.fullmatch(fold(text)))
+    return bool(MISSING.fullmatch(fold(text))) and fold(text) not in ("none", "nil")
 
 
 def number_text(value: float) -> str:

@@ -1,5 +1,6 @@
 """A file of any shape as samples by columns."""
 
+import logging
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -14,6 +15,8 @@ from oncosift.data.names import Names, clean, fold, listing
 from oncosift.data.numerals import Kind
 from oncosift.data.settings import File, SetTable, Table
 from oncosift.errors import InputError
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ def read_frame(file: File, default_id: str, roles: Collection[str] = (), strict:
     id_column = default_id if file.id is None else file.id
     key = feature if shape == "features-in-rows" else id_column
     whole = read_grid(file, key, [*roles, *filter(None, [feature])], samples=shape == "samples-in-rows")
+    if whole.notes:
+        log.info("%s: not read as data: %s.", file.path, listing(whole.notes))
     grid = whole.take(_passes_filter(whole, file, strict))
     frame = frame_of(grid, file, id_column, roles)
     return replace(frame, filtered=len(whole.rows) - len(grid.rows))
@@ -114,7 +119,13 @@ def _from_features_in_rows(grid: Grid, file: Table) -> Frame:
             id_of[name] = _sample_id(name, clean(pattern))
     columns = [j for j, name in enumerate(grid.header) if name in id_of and j != position]
     if not file.samples:
-        columns = [j for j in columns if not _is_annotation(grid.cells[:, j])]
+        annotations = {j for j in columns if _is_annotation(grid.cells[:, j])}
+        columns = [j for j in columns if j not in annotations]
+        if annotations and file.feature is None and not grid.cells[:, 0].holding(Kind.WORD).any():
+            raise InputError(
+                f"{grid.path}: the first column holds numbers, so the features may be named by it or by "
+                f"{grid.header[min(annotations)]!r}. Set 'feature' beside the path."
+            )
     ids = np.array([id_of[grid.header[j]] for j in columns], object)
     names = _keys(grid, position, "feature name").tolist()
     return Frame(grid.path, ids, names, grid.cells.transposed()[columns])
@@ -134,8 +145,7 @@ def _is_annotation(column: Cells) -> bool:
     """Words alone, as in a column of protein descriptions."""
     if (column.filled & ~column.is_word).any():
         return False
-    kinds = {column.vocabulary.meaning(int(code)).kind for code in np.unique(column.values[column.is_word])}
-    return kinds - {Kind.MISSING} == {Kind.WORD}
+    return set(column.meanings()[0].tolist()) - {Kind.MISSING} == {Kind.WORD}
 
 
 def _from_long(grid: Grid, file: Table, id_column: str, roles: Collection[str]) -> Frame:

@@ -12,22 +12,26 @@ import numpy as np
 from oncosift import storage
 from oncosift.audit import Declared, blocking_findings
 from oncosift.cohort import Columns
-from oncosift.data.columns import is_free_text
-from oncosift.data.dataset import View, read_dataset
+from oncosift.data.aside import paperwork
+from oncosift.data.dataset import View, dataset_of
 from oncosift.data.guess import Hints, guess_data, sureness
 from oncosift.data.join import Joined, join_files
 from oncosift.data.names import clean, listing
+from oncosift.data.numerals import Kind
 from oncosift.data.settings import Data, File
+from oncosift.data.shapes import Frame
 from oncosift.errors import InputError
 
 # Role, the words in a column's name that suggest it, and the most levels that it may have.
 ROLES = {
-    "batch": (r"\b(batch|plate|site|cent(er|re)|hospital)( ?id)?$", 500),
+    "batch": (r"\b(batch|plate|site|cent(er|re)|hospital|run|flow ?cell)( ?(id|no|number))?$", 500),
     "subgroups": (r"stage|histo(logy|path)|subtype|(cancer|tumou?r) type", 30),
     "demographics": (r"^(age|sex|gender|race|ethnicity|bmi)\b|^smok", np.inf),
 }
 PERSON = r"^(patient|subject|person|participant|donor)( ?id)?( #)?$"
 VERDICT = r"predict|^detected|test result|regression score|verdict|^(split|fold|cohort)\b|surviv|follow ?up"
+ID = r"\bid$"
+TELLING_NAME = "|".join([PERSON, ID, VERDICT, *(words for words, _ in ROLES.values())])
 MAX_SAMPLES_EACH = 20
 
 
@@ -46,8 +50,11 @@ def write_starter(paths: Sequence[str], out: Path, hints: Hints) -> None:
     if out.exists():
         raise InputError(f"{out} exists, and is left as it is. Give --out another name.")
     data = guess_data([storage.beside("spec.yaml", path) for path in paths], hints)
-    proposal = _propose(join_files(data, data.id, [data.label.column]), data)
-    dataset = read_dataset(proposal.applied(data))
+    joined = join_files(data, data.id, [data.label.column])
+    proposal = _propose(joined, data)
+    dataset = dataset_of(joined, proposal.applied(data))
+    for name in joined.scalars.exact(dataset.flow["columns_set_aside"]):
+        proposal.reasons |= paperwork(joined.table({name: name}, joined.ids, {}))
     declared = Declared(demographics=dataset.demographics.take(np.flatnonzero(dataset.design.y >= 0)))
     for finding in blocking_findings(dataset.cohort(View()), declared):
         proposal.reasons |= dict.fromkeys(finding.columns, "restates the label")
@@ -58,10 +65,12 @@ def write_starter(paths: Sequence[str], out: Path, hints: Hints) -> None:
 def _propose(joined: Joined, data: Data) -> _Proposal:
     proposal = _Proposal()
     remarks = {name for frame in joined.tables for name in frame.remarks}
-    for name in joined.names.all:
-        if name in (data.id, data.label.column) or not _needs_a_look(joined, name):
+    odd = [_odd_columns(frame) for frame in joined.frames]
+    for name, ((file, position), *copies) in joined.places.items():
+        if name in (data.id, data.label.column):
             continue
-        file = joined.file_of(name)
+        if not (copies or odd[file][position] or sureness(name, [TELLING_NAME])):
+            continue
         try:
             if file >= len(joined.tables):
                 joined.sample_set(file, {name: name}, joined.ids, {})
@@ -77,12 +86,11 @@ def _propose(joined: Joined, data: Data) -> _Proposal:
     return proposal
 
 
-def _needs_a_look(joined: Joined, name: str) -> bool:
-    """False for the bulk of a wide table: one column of measurements under an unremarkable name."""
-    (file, position), *copies = joined.places[name]
-    column = joined.frames[file].cells[:, position]
-    patterns = [PERSON, VERDICT, *(words for words, _ in ROLES.values())]
-    return bool(copies or sureness(name, patterns) or column.is_word.any() or not (column.values % 1).any())
+def _odd_columns(frame: Frame) -> np.ndarray:
+    """False for the bulk of a wide table: columns of measurements, and not of words or running numbers."""
+    cells = frame.cells
+    counts_up = np.ptp(cells.values, axis=0) == len(cells) - 1 if len(cells) else False
+    return cells.holding(Kind.WORD, Kind.PERCENTAGE, Kind.AMBIGUOUS).any(axis=0) | counts_up
 
 
 def _role(name: str, joined: Joined, proposal: _Proposal) -> str | None:
@@ -100,11 +108,11 @@ def _role(name: str, joined: Joined, proposal: _Proposal) -> str | None:
 
 def _doubt(name: str, column: Columns) -> str | None:
     values = np.sort(column.values[:, 0])
-    if is_free_text(column, name):
-        return "an id or free text"
+    if reason := paperwork(column).get(name):
+        return reason
     if not column.levels and len(values) > 2 and (np.diff(values) == 1).all():
         return "a running number"
-    if sureness(name, [PERSON, r"\bid$"]):
+    if sureness(name, [PERSON, ID]):
         return "an id"
     if sureness(name, [VERDICT]):
         return "by its name, not known when the blood is drawn"
@@ -125,7 +133,11 @@ def _entry(file: File, out: Path) -> list[str]:
     keys = file.model_dump(exclude_defaults=True)
     if not file.path.startswith(storage.S3):
         keys["path"] = os.path.relpath(file.path, out.absolute().parent)
-    return [f"    {' ' if k else '-'} {key}: {_yaml(value)}" for k, (key, value) in enumerate(keys.items())]
+    comments = {"missing": _comment("words among numbers, read as empty cells")}
+    return [
+        f"    {' ' if k else '-'} {key}: {_yaml(value)}{comments.get(key, '')}"
+        for k, (key, value) in enumerate(keys.items())
+    ]
 
 
 def _spec(data: Data, reasons: dict[str, str], flow: dict, out: Path) -> str:
@@ -156,6 +168,6 @@ def _spec(data: Data, reasons: dict[str, str], flow: dict, out: Path) -> str:
         "validation:",
         f"  folds: {max(2, min(5, flow['cases'] // 2, flow['controls'] // 2))}",
         "methods:",
-        "  auto: {}  # or autocancer, decancer",
+        "  auto: {}  # or autocancer, decancer; for a quick first look, auto: {trials: 8}",
     ]
     return "\n".join(lines) + "\n"

@@ -7,15 +7,11 @@ import numpy as np
 
 from oncosift.audit import Finding
 from oncosift.cohort import Cohort
+from oncosift.data.names import listing
 from oncosift.study.plan import Study
 
 CLASSES = {1: "case", 0: "control", -1: "left out"}
-MOST_NAMES = 8
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - MOST_NAMES
-    return ", ".join(map(repr, names[:MOST_NAMES])) + f" and {more} more" * (more > 0)
+MOST_FEATURES = 40
 
 
 def accounting(flow: dict[str, Any]) -> str:
@@ -45,14 +41,14 @@ def _flow_lines(flow: dict[str, Any]) -> list[str]:
 
 def _feature_line(name: str, cohort: Cohort) -> str:
     categorical = [column for block in cohort.blocks for column in block.levels]
+    numbers = [column for block in cohort.blocks for column in block.names if column not in block.levels]
     cells = sum(block.values.size for block in cohort.blocks)
     censored = sum(np.count_nonzero(block.censored) for block in cohort.blocks)
     missing = sum(np.count_nonzero(np.isnan(b.values) & (b.censored == 0)) for b in cohort.blocks)
     return (
         f"{name}: {len(cohort)} samples, {len(cohort.features)} features; "
-        f"{missing / cells:.1%} of cells missing, {censored / cells:.1%} censored"
-        + f"; categorical: {_some(categorical)}"
-        * bool(categorical)
+        f"{missing / cells:.1%} of cells missing, {censored / cells:.1%} censored\n"
+        f"  Numbers: {listing(numbers, MOST_FEATURES)}\n  Categories: {listing(categorical, MOST_FEATURES)}"
     )
 
 
@@ -62,7 +58,7 @@ def describe_data(study: Study) -> str:
     if study.duplicates:
         lines.append(f"  {sum(len(ids) - 1 for ids in study.duplicates)} samples duplicate another")
     if flow["columns_set_aside"]:
-        lines.append(f"  Free text, not modelled: {_some(flow['columns_set_aside'])}")
+        lines.append(f"  Set aside as ids, dates or notes: {listing(flow['columns_set_aside'])}")
     if "external" in flow:
         lines += ["", "External cohort:", *_flow_lines(flow["external"])]
     return "\n".join([*lines, "", *(_feature_line(name, study.cohort(name)) for name in study.views)])
