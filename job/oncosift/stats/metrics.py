@@ -3,12 +3,16 @@
 n: samples. b: resamples. k: cut-offs, from "call nobody" to "call everybody"; tied scores move together.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 HALF = 0.5
 """Accuracy, precision, recall and F1 count a sample as positive above this probability, as the papers do."""
 
 METRICS = ("roc_auc", "pr_auc", "accuracy", "precision", "recall", "f1", "brier")
+
+Column = np.ndarray | Sequence[float | None]
 
 
 def calls_by_cutoff(y: np.ndarray, score: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -48,7 +52,7 @@ def weighted_metrics(
     }
 
 
-def point_metrics(y: np.ndarray, score: np.ndarray, called: np.ndarray) -> dict[str, float]:
+def point_metrics(y: Column, score: Column, called: Column) -> dict[str, float]:
     """``METRICS``, and sensitivity and specificity of the calls. What is undefined here is left out."""
     y, score, called = np.asarray(y, float), np.asarray(score, float), np.asarray(called, float)
     known = (y == 0) | (y == 1)

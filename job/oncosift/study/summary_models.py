@@ -24,8 +24,7 @@ def fold_rows(results: Results) -> list[dict[str, Any]]:
         if scored := result.scored:
             task = {"seed": seed, "fold": EXTERNAL if fold == FINAL else fold, "samples": len(scored.sample)}
             task |= {"panel_size": len(result.panel), "threshold": result.threshold}
-            columns = (np.array(each, float) for each in (scored.label, scored.score, scored.called))
-            rows.append(task | point_metrics(*columns))
+            rows.append(task | point_metrics(scored.label, scored.score, scored.called))
     return rows
 
 

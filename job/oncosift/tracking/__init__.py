@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 log = logging.getLogger(__name__)
@@ -87,11 +87,11 @@ class Mirror:
 
     def add_children(self, parent: Run, children: list[Run]) -> None:
         """Log those that are not there yet."""
-        self._orders.put({"parent": asdict(parent), "children": [asdict(each) for each in children]})
+        self._orders.put({"parent": vars(parent), "children": [vars(each) for each in children]})
 
     def finish(self, parent: Run) -> None:
         """Log the parent's own metrics, tags and files, and remove the twins that races made."""
-        self._orders.put({"parent": asdict(parent)})
+        self._orders.put({"parent": vars(parent)})
 
     def close(self, wait: bool = True) -> None:
         self._orders.put(None)

@@ -8,6 +8,8 @@ import shlex
 import sys
 import time
 import uuid
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +22,14 @@ from oncosift.tracking import Run
 
 IDENTITY, FAMILY, PARENT = "oncosift.identity", "oncosift.family", "mlflow.parentRunId"
 LONGEST_KEY, LONGEST_VALUE = 250, 6000
+# A run takes three requests, and a server can answer several at once. A database file cannot.
+SERVER_THREADS = 4
+# By default it starts a dozen processes, most of them for jobs that a viewer never runs.
+VIEWER = "MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false mlflow ui --workers 1 --backend-store-uri"
 
 
 def _say(**message: str) -> None:
-    print(json.dumps(message), flush=True)
+    print(json.dumps(message) + "\n", end="", flush=True)  # one write, so that threads do not mix lines
 
 
 def _key(name: str) -> str:
@@ -40,6 +46,10 @@ def _flat(params: dict[str, Any], prefix: str = "") -> dict[str, str]:
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             flat[_key(prefix + name)] = text[:LONGEST_VALUE]
     return flat
+
+
+def _tags(run: Run) -> dict[str, str]:
+    return {IDENTITY: run.identity} | {name: value[:LONGEST_VALUE] for name, value in run.tags.items()}
 
 
 def _open(uri: str) -> MlflowClient:
@@ -59,9 +69,11 @@ class Experiment:
     def __init__(self, uri: str, experiment: str, artifacts: str | None) -> None:
         self.client = _open(uri)
         self.id = self._find(experiment, artifacts)
+        self._threads = 1 if uri.startswith("sqlite:") else SERVER_THREADS
         self._parents: dict[str, str] = {}
+        self._complete: dict[str, list[StoredRun]] = {}  # families that lacked no run, by parent
         page = f"/#/experiments/{self.id}/runs"
-        viewer = f"`mlflow ui --backend-store-uri {shlex.quote(uri)}`, then http://127.0.0.1:5000"
+        viewer = f"`{VIEWER} {shlex.quote(uri)}`, then http://127.0.0.1:5000"
         self.link = (uri.rstrip("/") if uri.startswith("http") else viewer) + page
 
     def _find(self, name: str, artifacts: str | None) -> str:
@@ -94,17 +106,18 @@ class Experiment:
         )
 
     def _create(self, run: Run, tags: dict[str, str]) -> StoredRun:
-        return self.client.create_run(self.id, tags={IDENTITY: run.identity} | tags, run_name=run.name)
+        return self.client.create_run(self.id, tags=_tags(run) | tags, run_name=run.name)
 
-    def _fill(self, run_id: str, run: Run, stamp: int) -> None:
+    def _fill(self, run_id: str, run: Run, stamp: int, tags: Sequence[RunTag] = ()) -> None:
         metrics = [Metric(_key(name), value, stamp, 0) for name, value in run.metrics.items()]
         for name, curve in run.curves.items():
             metrics += [
                 Metric(name, value, stamp, step) for step, value in enumerate(curve) if value is not None
             ]
         params = [Param(name, value) for name, value in _flat(run.params).items()]
-        tags = [RunTag(name, value[:LONGEST_VALUE]) for name, value in run.tags.items()]
         self.client.log_batch(run_id, metrics, params, tags)
+        self.client.set_terminated(run_id)
+        _say()
 
     def _parent(self, parent: Run) -> str:
         if parent.identity not in self._parents:
@@ -119,31 +132,35 @@ class Experiment:
     def add_children(self, parent: Run, children: list[Run]) -> None:
         tags = {PARENT: self._parent(parent), FAMILY: parent.identity}
         where = (IDENTITY, children[0].identity) if len(children) == 1 else (FAMILY, parent.identity)
-        stored = {run.data.tags[IDENTITY]: run for run in reversed(self._search(*where))}
-        for child in children:
-            run = stored.get(child.identity)
-            if run and run.info.status == "FINISHED":
-                continue
-            if run:  # its writer was cut off
-                self.client.delete_run(run.info.run_id)
+        found = self._search(*where)
+        stored = {run.data.tags[IDENTITY]: run.info for run in reversed(found)}
+        finished = {identity for identity, info in stored.items() if info.status == "FINISHED"}
+        absent = [child for child in children if child.identity not in finished]
+
+        def add(child: Run) -> None:
+            if child.identity in stored:  # its writer was cut off
+                self.client.delete_run(stored[child.identity].run_id)
             info = self._create(child, tags).info
             self._fill(info.run_id, child, info.start_time)
-            self.client.set_terminated(info.run_id)
-            _say()
+
+        with ThreadPoolExecutor(self._threads) as pool:
+            list(pool.map(add, absent))
+        self._complete[parent.identity] = found if len(children) > 1 and not absent else []
 
     def finish(self, parent: Run) -> None:
         self._parents.pop(parent.identity, None)
         parent_id = self._parent(parent)
+        family = self._complete.pop(parent.identity, []) or self._search(FAMILY, parent.identity)
         seen = set()
-        for run in self._search(IDENTITY, parent.identity) + self._search(FAMILY, parent.identity):
+        for run in self._search(IDENTITY, parent.identity) + family:
             if run.data.tags[IDENTITY] in seen:
                 self.client.delete_run(run.info.run_id)
             elif run.data.tags.get(PARENT, parent_id) != parent_id:
                 self.client.set_tag(run.info.run_id, PARENT, parent_id)
             seen.add(run.data.tags[IDENTITY])
-        self._fill(parent_id, parent, int(time.time() * 1000))
-        self.client.set_terminated(parent_id)
-        _say()
+        self._fill(
+            parent_id, parent, int(time.time() * 1000), [RunTag(*tag) for tag in _tags(parent).items()]
+        )
 
     def attach(self, parent: Run) -> None:
         for name, text in parent.texts.items():
