@@ -47,7 +47,8 @@ class Attentive(Rule):
 
 def detector(cohort, model):
     features = range(len(cohort.features))
-    return Detector(Preprocessor.fit(cohort), [Member("rule", model, features)], 1, 0, 0.5, 0.9, 10)
+    member = Member("multiple-instance", model, features)  # a learner that is handed the sets
+    return Detector(Preprocessor.fit(cohort), [member], 1, 0, 0.5, 0.9, 10)
 
 
 def known(x):
@@ -87,6 +88,9 @@ def test_attention_goes_to_the_right_tokens_head_by_head():
     scalars = explanation["attention"][""]
     assert scalars["names"] == ["protein", "noise"]
     assert np.allclose(scalars["heads"], [[1, 0], [share.mean()] * 2], atol=1e-5)
+    links = dict(zip(scalars["cells"], scalars["links"], strict=True))
+    to_first, to_second = (1 + share.mean()) / 2, share.mean() / 2
+    assert links == pytest.approx({0: to_first, 1: to_second, 2: to_first, 3: to_second}, abs=1e-5)
     carriers = Carriers.of(cohort, cohort.sets[0])
     top = gene_rankings([explanation], ONE_FOLD, carriers, {})["attention"]["genes"][0]
     assert top["per_carrier"] == pytest.approx(share[carriers.with_all(top["genes"])].mean() / 2, abs=1e-5)

@@ -4,6 +4,7 @@ A task calls ``explain``. The reducer joins the folds' answers with ``rankings``
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -51,10 +52,11 @@ def explain(detector: Explainable, held_out: Cohort, seed: Seed) -> dict[str, An
         "sets": occluded,
     }
     if attending := [member for member in detector.ensemble if hasattr(member.model, "attention")]:
-        samples = attention.attend(max(attending, key=lambda member: member.weight), inputs, names, sets)
-        explanation["attention"] = attention.digest(samples)
+        attend = partial(attention.attend, max(attending, key=lambda each: each.weight), inputs, names, sets)
+        shares = [attention.received(each) for each in attend()]
+        explanation["attention"] = attention.digest(shares, attend())
         for item, each in occluded.items():
-            each["genes"]["attention"] = attention.received_by(samples, item, each["genes"])
+            each["genes"]["attention"] = attention.received_by(shares, item, each["genes"])
     return explanation
 
 

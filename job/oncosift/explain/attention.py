@@ -5,7 +5,7 @@ column in the (L, L) map, so a head's shares sum to 1 in each sample.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,19 +21,24 @@ SCALARS = ""
 Unit = tuple[str, str]
 """Its kind, which is SCALARS or a set's item column, and its name."""
 
+Received = dict[Unit, np.ndarray]
+"""What each of one sample's units receives: (H,)."""
+
 
 class Attended(NamedTuple):
-    """One sample's u units, what each receives, (H, u), and gives each other over all heads, (u, u)."""
+    """One sample: each token's unit, None for a row that names no gene, and the (H, L, L) maps."""
 
-    units: list[Unit]
-    received: np.ndarray
-    given: np.ndarray
+    tokens: list[Unit | None]
+    maps: np.ndarray
 
 
 def attend(
     member: Any, inputs: Inputs, names: Mapping[int, str], sets: Sequence[SampleSet]
-) -> list[Attended]:
-    """Each sample as an ensemble's ``member`` sees it. ``sets`` are the raw ones behind ``inputs.sets``."""
+) -> Iterator[Attended]:
+    """Each sample as an ensemble's ``member`` sees it. ``sets`` are the raw ones behind ``inputs.sets``.
+
+    The maps of long samples are too large to keep, so whoever needs them twice asks twice.
+    """
     features = np.asarray(member.features)
     own = inputs.select(features)
     read = [
@@ -41,59 +46,64 @@ def attend(
     ]
     scalars = [(SCALARS, names[feature]) for feature in np.unique(own.owner)]
     rows = [(raw.offsets, _units_of(raw)) for raw in read]
-    samples = []
     for sample, maps in enumerate(member.model.attention(own)):
-        tokens = scalars + [
-            unit for offsets, units in rows for unit in units[offsets[sample] : offsets[sample + 1]]
-        ]
-        place = {unit: at for at, unit in enumerate(dict.fromkeys(filter(None, tokens)))}
-        belongs = np.array([place.get(unit, -1) for unit in tokens])[:, None] == np.arange(len(place))
-        to_units = maps @ belongs.astype(np.float32)
-        given = (belongs / belongs.sum(axis=0)).T @ to_units.mean(axis=0)
-        samples.append(
-            Attended(list(place), to_units.sum(axis=1) / max(len(tokens), 1), given.astype(np.float32))
-        )
-    return samples
+        variants = (unit for offsets, units in rows for unit in units[offsets[sample] : offsets[sample + 1]])
+        yield Attended([*scalars, *variants], maps)
 
 
-def _units_of(raw: SampleSet) -> list[Any]:
-    """Each row's unit, None where it names no gene."""
+def _units_of(raw: SampleSet) -> list[Unit | None]:
     if not raw.item:
         return [None] * len(raw.columns.values)
     codes, genes = genes_of(raw)
     return [None if code == NO_GENE else (raw.item, genes[code]) for code in codes]
 
 
-def received_by(samples: Sequence[Attended], kind: str, carriers: Mapping[str, list[Any]]) -> list[float]:
+def received(sample: Attended) -> Received:
+    shares: Received = {}
+    for unit, share in zip(sample.tokens, sample.maps.sum(axis=1).T, strict=True):
+        if unit:
+            shares[unit] = shares.get(unit, 0) + share / len(sample.tokens)
+    return shares
+
+
+def received_by(shares: Sequence[Received], kind: str, carriers: Mapping[str, list[Any]]) -> list[float]:
     """The mean over heads for each of ``carriers``' samples and genes."""
-    shares = [dict(zip(each.units, each.received.mean(axis=0).tolist(), strict=True)) for each in samples]
     rows = zip(carriers["sample"], carriers["gene"], strict=True)
-    return [round(shares[sample].get((kind, gene), 0.0), 5) for sample, gene in rows]
+    return [round(float(np.mean(shares[sample].get((kind, gene), 0.0))), 5) for sample, gene in rows]
 
 
-def digest(samples: Sequence[Attended]) -> dict[str, Any]:
+def digest(shares: Sequence[Received], samples: Iterable[Attended]) -> dict[str, Any]:
     """By kind, for its most attended units: each head's share and the links, as means over all samples."""
-    totals: dict[str, dict[str, Any]] = defaultdict(lambda: defaultdict(float))
-    for each in samples:
-        for (kind, name), shares in zip(each.units, each.received.T, strict=True):
-            totals[kind][name] += shares.astype(float) / len(samples)
+    heads: dict[str, dict[str, Any]] = defaultdict(lambda: defaultdict(float))
+    for each in shares:
+        for (kind, name), share in each.items():
+            heads[kind][name] += share / len(shares)
+    kept = {kind: sorted(own, key=lambda name: -own[name].sum())[:KEPT_UNITS] for kind, own in heads.items()}
+    places = {kind: {(kind, name): at for at, name in enumerate(names)} for kind, names in kept.items()}
+    links = {kind: np.zeros((len(names), len(names))) for kind, names in kept.items()}
+    for sample in samples:
+        for kind, place in places.items():
+            links[kind] += _given(sample, place) / len(shares)
     kinds = {}
-    for kind, heads in totals.items():
-        names = sorted(heads, key=lambda name: -heads[name].sum())[:KEPT_UNITS]
-        place = {(kind, name): at for at, name in enumerate(names)}
-        links = np.zeros((len(names), len(names)))
-        for each in samples:
-            here = [at for at, unit in enumerate(each.units) if unit in place]
-            there = [place[each.units[at]] for at in here]
-            links[np.ix_(there, there)] += each.given[np.ix_(here, here)] / len(samples)
-        strongest = np.argsort(-links, axis=None, kind="stable")[: min(KEPT_LINKS, np.count_nonzero(links))]
+    for kind, names in kept.items():
+        cells = links[kind].ravel()
+        strongest = np.argsort(-cells, kind="stable")[: min(KEPT_LINKS, np.count_nonzero(cells))]
         kinds[kind] = {
             "names": names,
-            "heads": np.array([heads[name] for name in names]).T.round(5).tolist(),
+            "heads": np.array([heads[kind][name] for name in names]).T.round(5).tolist(),
             "cells": strongest.tolist(),
-            "links": links.ravel()[strongest].round(6).tolist(),
+            "links": cells[strongest].round(6).tolist(),
         }
     return kinds
+
+
+def _given(sample: Attended, place: Mapping[Any, int]) -> np.ndarray:
+    """(u, u) for the u units in ``place``: what a unit's average token gives another unit, over all heads."""
+    unit = np.array([place.get(each, -1) for each in sample.tokens], int)
+    tokens = np.flatnonzero(unit >= 0)
+    belongs = unit[tokens, None] == np.arange(len(place))
+    between = sample.maps[:, tokens[:, None], tokens].mean(axis=0)
+    return (belongs / np.maximum(belongs.sum(axis=0), 1)).T @ between @ belongs
 
 
 def joined(folds: Mapping[str, Mapping[str, Any]], shown: Sequence[str]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ m: folds. k: genes, or gene pairs.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -27,27 +28,24 @@ class Carriers:
     item: str
     cohort: Cohort
     person: np.ndarray
-    samples: dict[str, frozenset[int]]
+    samples: dict[str, np.ndarray]
 
     @classmethod
     def of(cls, cohort: Cohort, raw: SampleSet) -> "Carriers":
-        sample, gene = carriers_of(raw)
-        names = genes_of(raw)[1]
-        samples = {
-            names[code]: frozenset(sample[rows])
-            for code, rows in pd.Series(gene).groupby(gene).indices.items()
-        }
+        by_gene = carriers_of(raw).tocsc()
+        own = zip(genes_of(raw)[1], np.split(by_gene.indices, by_gene.indptr[1:-1]), strict=False)
+        samples = {gene: rows for gene, rows in own if len(rows)}
         return cls(raw.item or "", cohort, np.unique(cohort.groups, return_inverse=True)[1], samples)
 
-    def with_all(self, genes: Sequence[str]) -> list[int]:
-        return list(frozenset.intersection(*(self.samples[gene] for gene in genes)))
+    def with_all(self, genes: Sequence[str]) -> np.ndarray:
+        return reduce(partial(np.intersect1d, assume_unique=True), (self.samples[gene] for gene in genes))
 
     def counts(self, genes: Sequence[str]) -> dict[str, int]:
         y = self.cohort.y[self.with_all(genes)]
         return {"cases": int((y == 1).sum()), "controls": int((y == 0).sum())}
 
     def are_several(self, genes: Sequence[str]) -> bool:
-        return len(set(self.person[self.with_all(genes)])) >= LEAST_CARRIERS
+        return len(np.unique(self.person[self.with_all(genes)])) >= LEAST_CARRIERS
 
 
 @dataclass(frozen=True)

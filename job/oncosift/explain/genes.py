@@ -29,9 +29,10 @@ def gene_rankings(
     """``explanations`` are those of the folds whose detector read the set."""
     genes, pairs = gather_effects(explanations, carriers)
     y = carriers.cohort.y
+    pair_scores = pairs.gap("effect")
     top = _ranking(genes, "effect", genes.gap("effect"), folds)
     synergy = dict(zip(pairs.names, pairs.gap("synergy").mean(axis=0).tolist(), strict=True))
-    top_pairs = _ranking(pairs, "effect", pairs.gap("effect"), folds)
+    top_pairs = _ranking(pairs, "effect", pair_scores, folds)
     digests = {
         str(fold): digest
         for fold, each in zip(folds.name, explanations, strict=True)
@@ -41,10 +42,11 @@ def gene_rankings(
         "item": carriers.item,
         "folds": len(explanations),
         "assayed": len(carriers.samples),
+        "examined": len(genes.names),
         **top,
         "pairs": [row | {"synergy": synergy[tuple(row["genes"])]} for row in top_pairs["genes"]],
         "pair_agreement": top_pairs["agreement"],
-        "map": _pair_map(top_pairs["genes"], pairs),
+        "map": _pair_map(top_pairs["genes"], pairs, pair_scores.mean(axis=0)),
         "subgroups": {
             column: {
                 name: _by_level(each, "effect", levels, each.mean("effect", y == 0).mean(axis=0))
@@ -126,10 +128,9 @@ def _by_level(effects: Effects, measure: str, levels: Levels, baseline: np.ndarr
     }
 
 
-def _pair_map(top: Sequence[Mapping[str, Any]], pairs: Effects) -> dict[str, Any]:
-    """Scores among the genes of the ``top`` pairs, None where too few people carry both."""
+def _pair_map(top: Sequence[Mapping[str, Any]], pairs: Effects, scores: np.ndarray) -> dict[str, Any]:
+    """The (k,) ``scores`` among the genes of the ``top`` pairs, None where too few people carry both."""
     genes = list(dict.fromkeys(gene for row in top for gene in row["genes"]))[:MAPPED]
-    scores = pairs.gap("effect").mean(axis=0)
     several = np.flatnonzero(pairs.several(pairs.carriers.cohort.y >= 0))
     known = {frozenset(pairs.names[key]): round(float(scores[key]), 6) for key in several}
     return {"names": genes, "links": [[known.get(frozenset((a, b))) for b in genes] for a in genes]}

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import logit
 
 from oncosift.cohort import SampleSet, gather
@@ -28,11 +29,12 @@ def genes_of(raw: SampleSet) -> tuple[np.ndarray, tuple[str, ...]]:
     return np.nan_to_num(codes, nan=NO_GENE).astype(int), raw.columns.levels[raw.item]
 
 
-def carriers_of(raw: SampleSet) -> tuple[np.ndarray, np.ndarray]:
-    """Every distinct sample and gene, by sample."""
+def carriers_of(raw: SampleSet) -> csr_array:
+    """(samples, genes): whether the sample has a row of the gene."""
     gene, names = genes_of(raw)
     known = gene != NO_GENE
-    return np.divmod(np.unique(raw.sample_of_row[known] * len(names) + gene[known]), max(len(names), 1))
+    cells = raw.sample_of_row[known], gene[known]
+    return csr_array((known[known], cells), (len(raw.offsets) - 1, len(names)))
 
 
 def occlusion(score: Score, inputs: Inputs, at: int, raw: SampleSet) -> dict[str, Any]:
@@ -55,7 +57,7 @@ def occlusion(score: Score, inputs: Inputs, at: int, raw: SampleSet) -> dict[str
         ]
         return logit(np.clip(np.concatenate([[], *scores]), LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
 
-    sample, gene = _commonest(*carriers_of(raw), sizes)
+    sample, gene = _commonest(*carriers_of(raw).nonzero(), sizes)
     intact = odds(np.arange(len(inputs)))
     effect = intact[sample] - odds(sample, gene)
     first, second = _pairs(sample, effect)
