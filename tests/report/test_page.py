@@ -37,7 +37,7 @@ def out(tmp_path_factory):
         people,
         genes,
         {"subgroups": ["stage", "type"], "group": "person"},
-        name=f"synthetic {MARKUP}",
+        name=f"synthetic demo {MARKUP}",
         methods={"autocancer": network, "cheap": CHEAP},
         validation={"folds": 3, "specificity": 0.99},
         external={"tables": [{"path": "samples2.csv"}], "sets": [{"path": "variants2.csv", "item": "gene"}]},
@@ -122,6 +122,34 @@ def test_no_sample_or_person_is_named(out):
 
 def test_the_same_summary_gives_the_same_bytes(out, summary):
     assert all((out / name).read_bytes() == content for name, content in render(summary).items())
+
+
+def test_many_methods_keep_every_figure_but_not_all_on_the_page(summary):
+    names = ["cheap", *(f"cheap{k}" for k in range(12))]
+    spec = summary["spec"] | {"methods": dict.fromkeys(names, summary["spec"]["methods"]["cheap"])}
+    cheap = summary["methods"]["cheap"] | {"external": None, "interpretation": None}
+    files = render(
+        summary
+        | {
+            "name": "synthetic lethality",
+            "methods": dict.fromkeys(names, cheap),
+            "spec": spec,
+            "comparisons": [],
+        }
+    )
+    page = files["report.html"].decode()
+    assert files["figures/roc-2.svg"].decode() in page
+    assert files["figures/roc-3.svg"].decode() not in page and "roc-3" in page
+    assert "Synthetic data" not in page
+
+
+def test_a_method_is_compared_with_the_first_that_share_its_question(tmp_path, monkeypatch):
+    monkeypatch.setattr("oncosift.study.summary.MOST_RIVALS", 1)
+    monkeypatch.setattr("oncosift.study.reduce.render", lambda summary: {"report.html": b""})
+    flipped = CHEAP | {"label": {"column": "dx", "positive": ["healthy"]}}
+    methods = {"a": CHEAP, "x": flipped, "b": CHEAP, "y": flipped, "c": CHEAP}
+    summary = reduce(finish(planned(write_study(tmp_path, methods=methods))))
+    assert [row["method"] + row["against"] for row in summary["comparisons"]] == ["ba", "yx", "ca"]
 
 
 def test_the_terminal_has_the_audit_beside_the_headline(summary):

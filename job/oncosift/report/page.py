@@ -5,8 +5,12 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from oncosift.explain.importance import LEAST_FEATURES
 from oncosift.report import words
-from oncosift.report.figures import Drawn
+from oncosift.report.figures import OVERLAID, Drawn
+
+DEMO = "synthetic demo"
+"""How the demo's name begins. The word alone would also brand a study of synthetic lethality."""
 
 
 def page(summary: Mapping[str, Any], rivals: Mapping[str, Sequence[Any]], figures: Sequence[Drawn]) -> str:
@@ -38,7 +42,8 @@ def page(summary: Mapping[str, Any], rivals: Mapping[str, Sequence[Any]], figure
         "headline": next(iter(scored), None),
         "rivals": rivals,
         "stamps": stamps(summary),
-        "metric_names": words.METRIC_NAMES,
+        "least_features": LEAST_FEATURES,
+        "many": len(summary["methods"]) > OVERLAID,
         "figures_at": lambda *place: [each for each in figures if each.place == place],
     }
     templates.globals |= context
@@ -47,9 +52,7 @@ def page(summary: Mapping[str, Any], rivals: Mapping[str, Sequence[Any]], figure
 
 def stamps(summary: Mapping[str, Any]) -> list[str]:
     """What nobody should miss, on the page or on a figure that has left it."""
-    return ["Partial study"] * summary["partial"] + ["Synthetic data"] * (
-        "synthetic" in summary["name"].lower()
-    )
+    return ["Partial study"] * summary["partial"] + ["Synthetic data"] * summary["name"].startswith(DEMO)
 
 
 def rivals(summary: Mapping[str, Any], part: str) -> list[dict[str, Any]]:

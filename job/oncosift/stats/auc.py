@@ -10,3 +10,8 @@ def auc(y: np.ndarray, scores: np.ndarray) -> float:
         return float("nan")
     below = controls.searchsorted(cases, "left") + controls.searchsorted(cases, "right")
     return float(below.sum() / (2 * len(cases) * len(controls)))
+
+
+def fold_auc(y: np.ndarray, scores: np.ndarray) -> float:
+    """For a search, in which a fold that holds one class favours nothing."""
+    return float(np.nan_to_num(auc(y, scores), nan=0.5))

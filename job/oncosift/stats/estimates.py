@@ -120,8 +120,9 @@ def _bootstrap_variances(tested: Tested, specificity: float) -> dict[str, float]
     resamples = int(np.clip(CELLS // len(seeds[0]), *RESAMPLES)) // len(seeds)
     rng = Seed("bootstrap").rng()
     variances: dict[str, list[float]] = {}
-    for seed in seeds:
-        person = np.unique(seed.person, return_inverse=True)[1]
+    for unsorted in seeds:
+        seed = unsorted.take(np.argsort(-unsorted.score, kind="stable"))  # each batch's sort is then one pass
+        person = seed.renumbered
         is_case = np.bincount(person, seed.y) > 0
         batches = np.array_split(
             np.arange(resamples), min(resamples, 1 + resamples * len(seed) // CELLS_AT_ONCE)

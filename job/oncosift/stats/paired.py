@@ -101,7 +101,7 @@ def _share_below(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def _mean(values: np.ndarray, tested: Tested, rows: np.ndarray) -> Pulled:
-    everyone, person = np.unique(tested.person, return_inverse=True)
+    person = tested.renumbered
     people = int(np.count_nonzero(np.bincount(person[rows])))
-    pulls = np.bincount(person[rows], values - values.mean(), len(everyone)) / len(values)
+    pulls = np.bincount(person[rows], values - values.mean(), person.max() + 1) / len(values)
     return Pulled(float(values.mean()), pulls * math.sqrt(people / max(people - 1, 1)), people)

@@ -55,6 +55,11 @@ class Tested:
         return len(np.unique((self.person * (self.seed.max() + 1) + self.seed)[rows])) / len(self.seeds)
 
     @cached_property
+    def renumbered(self) -> np.ndarray:
+        """``person`` without gaps: each row's place among the people who are here."""
+        return np.unique(self.person, return_inverse=True)[1]
+
+    @cached_property
     def scarcer_class(self) -> float:
         """People in the smaller class: what an AUC rests on."""
         return min(self.people(self.y == 0), self.people(self.y == 1))

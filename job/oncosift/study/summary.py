@@ -1,6 +1,5 @@
 """The study's results as plain JSON: all that ``summary.json`` and the report say. No row is one person's."""
 
-import itertools
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +20,7 @@ from oncosift.study.summary_models import fold_rows, panel, search, threshold
 from oncosift.study.summary_reasons import interpretation
 
 PAIRED = {"roc_auc": paired.auc_pulls, "sensitivity": paired.sensitivity_pulls}
+MOST_RIVALS = 20  # every two methods would grow as their square
 Task = tuple[int, str]
 
 
@@ -147,19 +147,20 @@ def _block(evidence: Evidence, subgroups: Mapping[str, Levels], prevalence: floa
 
 
 def _comparisons(part: str, by_method: Mapping[str, Evidence]) -> list[dict[str, Any]]:
-    """``method`` minus ``against``, for every two that answer the same question on the same samples."""
+    """``method`` minus each earlier one, ``against``, that answers the same question on the same samples."""
     rows: list[dict[str, Any]] = []
-    for (against, earlier), (method, later) in itertools.combinations(by_method.items(), 2):
-        if all(
-            np.array_equal(getattr(earlier.cohort, each), getattr(later.cohort, each))
-            for each in ("y", "ids", "groups")
-        ):
+    rivals: dict[tuple[Any, ...], list[str]] = {}
+    for method, own in by_method.items():
+        question = tuple(tuple(each.tolist()) for each in (own.cohort.y, own.cohort.ids, own.cohort.groups))
+        earlier = rivals.setdefault(question, [])
+        for against in earlier[:MOST_RIVALS]:
             gaps = {
-                name: paired.difference(later.pulls[name], earlier.pulls[name], later.tested.overlap)
+                name: paired.difference(own.pulls[name], by_method[against].pulls[name], own.tested.overlap)
                 for name in PAIRED
             }
             if gaps["roc_auc"]:
                 rows.append({"cohort": part, "method": method, "against": against, **gaps})
+        earlier.append(method)
     for name in PAIRED:
         paired.adjust([row[name] for row in rows])
     return rows

@@ -13,6 +13,8 @@ from oncosift.report.sheets import csv_bytes
 PARTS = {"validation": "", "external": "-external"}
 ILLUSTRATED = 2
 """Methods that get figures of their own. The others have the same numbers in tables."""
+OVERLAID = 2 * len(COLOURS)
+"""Methods whose curves are on the page. The others' are only in ``figures/``."""
 
 Placed = Iterator[tuple[tuple[Any, ...], str, Plot]]
 """A place on the page, a file name and a plot."""
@@ -67,7 +69,8 @@ def _overlaid(
     """As many figures as it takes to give every method a line that can be told apart."""
     entries = list(methods.items())
     for page, start in enumerate(range(0, len(entries), len(COLOURS)), 1):
-        yield place, f"{name}-{page}" if start else name, plot(dict(entries[start : start + len(COLOURS)]))
+        drawing = plot(dict(entries[start : start + len(COLOURS)]))
+        yield place if start < OVERLAID else (*place, "file"), f"{name}-{page}" if start else name, drawing
 
 
 def _illustrated(methods: Mapping[str, Any]) -> list[str]:
