@@ -13,6 +13,7 @@ import requests
 from oncosift import load_model
 from oncosift.errors import InputError
 from oncosift.study.predict import appraise
+from oncosift.study.pyfunc import serve
 from oncosift.study.reduce import reduce
 from tests.services import free_port, serving
 from tests.studies import finish, oncosift, planned, samples, variants, write_study
@@ -106,6 +107,18 @@ def test_a_damaged_or_newer_model_is_refused(folder, tmp_path, name, damage, mes
     (copy / name).write_bytes(damage((copy / name).read_bytes()))
     with pytest.raises(InputError, match=message):
         load_model(copy)
+
+
+def test_a_studys_folder_is_answered_with_its_models(folder):
+    with pytest.raises(InputError, match=r"Name .*/out/models/m\."):
+        load_model(folder / "out")
+
+
+@pytest.mark.parametrize(("gene", "vaf"), [([], [0.1]), (["ALK"], []), ("ALK", [0.1]), (None, None)])
+def test_a_request_with_uneven_lists_is_refused(folder, gene, vaf):
+    request = NEW[:2].assign(gene=[["TP53"], gene], vaf=[[0.2], vaf])
+    with pytest.raises(InputError, match="Row 2: gene, vaf must hold lists"):
+        serve(load_model(folder / "out/models/m"), request)
 
 
 def test_mlflow_loads_and_serves_it(folder, expected, tmp_path, monkeypatch):

@@ -9,6 +9,8 @@ from oncosift.errors import InputError
 from oncosift.storage.local import LocalStore
 
 S3 = "s3://"
+THREADS = 8
+"""How many of a store's files are worth reading or writing at once."""
 
 
 class Store(Protocol):

@@ -16,11 +16,13 @@ from oncosift.data.new_samples import read_new_samples, samples_from_frames
 from oncosift.errors import InputError
 from oncosift.methods.detector import Detector
 from oncosift.study import pyfunc
+from oncosift.study.latest import shown
 from oncosift.study.records import checksum, readable_json
 from oncosift.study.reference import Reference
 
 FORMAT = 1
 MODEL, ARRAYS = "model.json", "arrays.npz"
+NAMED_MODELS = 3
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,10 @@ def load_model(location: Any) -> LockedModel:
     store = storage.open_store(folder)
     content = store.read(MODEL)
     if content is None:
-        raise InputError(f"{folder} holds no {MODEL}. Name a study's models/METHOD folder.")
+        models = [name.removesuffix(f"/{MODEL}") for name in shown(store) if name.endswith(f"/{MODEL}")]
+        choice = " or ".join(storage.join(folder, name) for name in models[:NAMED_MODELS])
+        advice = f"Name {choice}" if choice else "Name a study's models/METHOD folder"
+        raise InputError(f"{folder} holds no {MODEL}. {advice}.")
     again = "Copy the folder again, or run `oncosift reduce` on its study."
     try:
         stored = json.loads(content)

@@ -4,11 +4,10 @@ import logging
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
-
-import numpy as np
 
 from oncosift import storage
 from oncosift.stats.metrics import point_metrics
@@ -20,6 +19,8 @@ from oncosift.tracking import Mirror, Run
 log = logging.getLogger(__name__)
 
 OFF = "off"
+# The report covers every method, so a copy with each would grow as their square.
+RUNS_WITH_REPORT = 6
 
 
 class StudyMirror:
@@ -30,6 +31,7 @@ class StudyMirror:
         self._mirror: Mirror | None = None
         self._uri = study.spec.tracking.given_uri()
         self._artifacts = None
+        self._parent = cache(partial(_parent, study))
         local = not study.spec.output.startswith(storage.S3)
         if not self._uri and sole_writer:
             if local:
@@ -50,7 +52,7 @@ class StudyMirror:
 
     def task_done(self, task: Task) -> None:
         if self._mirror:
-            self.tasks_done(survey(self._study, [task]))
+            self.tasks_done(survey(self._study, [task], results=True))
 
     def tasks_done(self, done: Sequence[Status]) -> None:
         if not self._mirror:
@@ -66,42 +68,26 @@ class StudyMirror:
         if not self._mirror:
             return
         folder = storage.join(self._study.spec.output, self._study.folder + "/partial" * summary["partial"])
-        for name, results in summary["methods"].items():
+        for place, (name, results) in enumerate(summary["methods"].items()):
             tags = {
                 "partial": str(summary["partial"]).lower(),
                 "results": folder,
                 "model": f"{folder}/models/{name}",
                 "audit": ", ".join(sorted({each["check"] for each in summary["audit"]})) or "no findings",
             }
-            texts = {"report.html": report}
+            texts = {"report.html": report} if place < RUNS_WITH_REPORT else {}
             self._mirror.finish(
                 replace(self._parent(name), tags=tags, metrics=_aggregates(results), texts=texts)
             )
-
-    def _parent(self, name: str) -> Run:
-        """Adding a seed keeps the parent; any other change makes a new one."""
-        study = self._study
-        validation = study.spec.validation.model_dump(exclude={"seeds", "folds_file"})
-        params = {"method": name, **study.settings(name), "censored": study.spec.data.censored}
-        params |= {"validation": validation, "data_hash": study.data_digest(name)[:20]}
-        given = (
-            study.folds[study.spec.validation.seeds[0]].tolist() if study.spec.validation.folds_file else None
-        )
-        external = study.external(name)
-        identity = digest(params, study.method_key(name), given, external and external.digest())
-        return Run(identity, name, params)
 
     def _child(self, parent: Run, task: Task, result: Result) -> Run:
         params = parent.params | {"seed": task.seed, "fold": task.fold, "specificity": task.specificity}
         params |= {"best": result.details.get("config", {}), "panel": result.panel}
         metrics = {"panel_size": len(result.panel), "threshold": result.threshold, "seconds": result.seconds}
         if scored := result.scored:
-            known = np.array([label is not None for label in scored.label])
-            columns = (np.array(scored.label)[known].astype(int), np.array(scored.score)[known])
-            if len(set(columns[0])) == 2:
-                prefix = "external_" if task.fold == FINAL else ""
-                measured = point_metrics(*columns, np.array(scored.called)[known])
-                metrics |= {prefix + name: value for name, value in measured.items() if math.isfinite(value)}
+            prefix = "external_" if task.fold == FINAL else ""
+            measured = point_metrics(scored.label, scored.score, scored.called)
+            metrics |= {prefix + name: value for name, value in measured.items()}
         best = accumulate((math.inf if each is None else each for each in result.curve), min)
         curves = {
             "objective": result.curve,
@@ -109,6 +95,17 @@ class StudyMirror:
         }
         tags = {"device": result.device, "results": storage.join(self._study.spec.output, task.folder)}
         return Run(digest(parent.identity, task.search_key), task.name, params, tags, metrics, curves)
+
+
+def _parent(study: Study, name: str) -> Run:
+    """Adding a seed keeps the parent; any other change makes a new one."""
+    validation = study.spec.validation.model_dump(exclude={"seeds", "folds_file"})
+    params = {"method": name, **study.settings(name), "censored": study.spec.data.censored}
+    params |= {"validation": validation, "data_hash": study.data_digest(name)[:20]}
+    given = study.folds[study.spec.validation.seeds[0]].tolist() if study.spec.validation.folds_file else None
+    external = study.external(name)
+    identity = digest(params, study.method_key(name), given, external and external.digest())
+    return Run(identity, name, params)
 
 
 def _aggregates(results: dict[str, Any]) -> dict[str, float]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 import yaml
+from pandas.api.types import is_list_like
 
 from oncosift.errors import InputError
 
@@ -67,11 +68,12 @@ def serve(model: "LockedModel", request: object) -> pd.DataFrame:
         if not names:
             sets.append(table[[key]])  # the reader names the absent markers
             continue
-        try:
-            sets.append(table.loc[table[names[0]].map(len) > 0, [key, *names]].explode(names))
-        except (TypeError, ValueError):
+        lengths = table[names].map(lambda cell: len(cell) if is_list_like(cell) else -1).to_numpy()
+        if (wrong := ((lengths < 0) | (lengths != lengths[:, :1])).any(axis=1)).any():
             raise InputError(
-                f"In each row, {names} must hold lists of one length: [] for no variant."
-            ) from None
+                f"Row {wrong.argmax() + 1}: {', '.join(names)} must hold lists of one length. "
+                "Write [] for no variant."
+            )
+        sets.append(table.loc[lengths[:, 0] > 0, [key, *names]].explode(names))
         table = table.drop(columns=names)
     return model.predict(table, *sets)

@@ -5,7 +5,6 @@ import logging
 import platform
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import asdict
 from importlib.metadata import version
@@ -16,19 +15,19 @@ import pandas as pd
 from oncosift.errors import IncompleteError
 from oncosift.report import render
 from oncosift.report.sheets import csv_bytes
-from oncosift.storage import Store
+from oncosift.study.latest import SUMMARY, show
 from oncosift.study.mirror import StudyMirror
 from oncosift.study.plan import Study
-from oncosift.study.records import read_model, readable_json, seal, unseal
+from oncosift.study.records import read_model, readable_json
 from oncosift.study.result import EXTERNAL, FINAL, MethodResults
 from oncosift.study.screen import AUDIT, screened
-from oncosift.study.status import READERS, Status, describe, survey, tally
+from oncosift.study.status import Status, describe, survey, tally
 from oncosift.study.summary import summarise
 
 log = logging.getLogger(__name__)
 
 FORMAT = 1
-LATEST = "latest.json"
+LISTED_TASKS = 20
 POLL_SECONDS = (1, 15)
 LIBRARIES = ("oncosift", "numba", "numpy", "pandas", "scikit-learn", "scikit-optimize", "scipy", "torch")
 
@@ -52,12 +51,15 @@ def wait_for(study: Study, deadline: float) -> None:
 
 def reduce(study: Study, partial: bool = False, mirror: StudyMirror | None = None) -> dict[str, Any]:
     """Write the study's files and return its summary. Without ``partial``, every task must be done."""
-    statuses = survey(study)
+    statuses = survey(study, results=True)
     done = [each for each in statuses if each.result]
     missing = [each for each in statuses if not each.result]
     if missing and not (partial and done):
+        listed = describe(missing[:LISTED_TASKS]) + "\n`status` lists the rest." * (
+            len(missing) > LISTED_TASKS
+        )
         raise IncompleteError(
-            f"The study is incomplete. {tally(statuses)}. Missing:\n{describe(missing)}\n"
+            f"The study is incomplete. {tally(statuses)}. Missing:\n{listed}\n"
             "Run or submit it again to do only these, or summarise what is done with `reduce --partial`."
         )
     with nullcontext(mirror) if mirror else StudyMirror(study, sole_writer=True) as mirror:
@@ -70,9 +72,9 @@ def reduce(study: Study, partial: bool = False, mirror: StudyMirror | None = Non
         files |= _models(study, done) | render(summary)
         files |= {
             AUDIT: readable_json({"findings": summary["audit"]}),
-            "summary.json": readable_json(summary),
+            SUMMARY: readable_json(summary),
         }
-        _publish(study.store, f"{study.folder}/partial" if missing else study.folder, files)
+        show(study.store, f"{study.folder}/partial" if missing else study.folder, files)
         mirror.study_done(summary, files["report.html"].decode())
     return summary
 
@@ -141,18 +143,3 @@ def _models(study: Study, done: Sequence[Status]) -> dict[str, bytes]:
             model = read_model(study.store, each.task, each.result) or {}
             files |= {f"models/{each.task.method}/{name}": content for name, content in model.items()}
     return files
-
-
-def _publish(store: Store, folder: str, files: dict[str, bytes]) -> None:
-    """Keep ``files`` under ``folder`` and show them at the top, the summary last.
-
-    Only what an earlier study showed is removed, and that stays under its own folder.
-    """
-    earlier = (unseal(store.read(LATEST)) or {}).get("files", [])
-    with ThreadPoolExecutor(READERS) as pool:
-        list(pool.map(lambda name: store.write(f"{folder}/{name}", files[name]), files))
-        list(pool.map(lambda name: store.write(name, files[name]), files.keys() - {"summary.json"}))
-    for name in set(earlier) - files.keys():
-        store.delete(name)
-    store.write(LATEST, seal({"folder": folder, "files": sorted(files)}))
-    store.write("summary.json", files["summary.json"])

@@ -13,7 +13,7 @@ from typing import Literal
 from oncosift import signals
 from oncosift.errors import InputError, Interrupted, OncosiftError, ServiceError
 from oncosift.search.journal import Journal
-from oncosift.storage import Store
+from oncosift.storage import THREADS, Store
 from oncosift.study.plan import Study, Task
 from oncosift.study.records import read_result, seal, unseal
 from oncosift.study.result import Result
@@ -22,7 +22,6 @@ HEARTBEAT_SECONDS = 30
 SILENT_SECONDS = 5 * HEARTBEAT_SECONDS
 # A scheduler retries a crash, and the retry replaces its note.
 RETRY_SECONDS = 120
-READERS = 8
 
 State = Literal["done", "running", "failed", "interrupted", "lost", "waiting"]
 
@@ -82,9 +81,9 @@ def attempt(store: Store, task: Task, journal: Journal) -> Iterator[None]:
     store.delete(_attempt_name(task))
 
 
-def _status(store: Store, task: Task) -> Status:
+def _status(store: Store, task: Task, results: bool) -> Status:
     if result := read_result(store, task):
-        return Status(task, "done", result=result)
+        return Status(task, "done", result=result if results else None)
     note = unseal(store.read(_attempt_name(task)))
     if note is None:
         return Status(task, "waiting")
@@ -98,11 +97,11 @@ def _status(store: Store, task: Task) -> Status:
     return Status(task, "running", f"on {note['host']}, {note['reason']}")
 
 
-def survey(study: Study, tasks: Sequence[Task] | None = None) -> list[Status]:
-    with ThreadPoolExecutor(READERS) as pool:
-        return list(
-            pool.map(lambda task: _status(study.store, task), study.tasks if tasks is None else tasks)
-        )
+def survey(study: Study, tasks: Sequence[Task] | None = None, results: bool = False) -> list[Status]:
+    """Of ``tasks``, or of all. Only with ``results`` are those kept, since they can fill gigabytes."""
+    asked = study.tasks if tasks is None else tasks
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(lambda task: _status(study.store, task, results), asked))
 
 
 def pending(study: Study) -> list[Task]:
@@ -112,7 +111,7 @@ def pending(study: Study) -> list[Task]:
 
 def forget_attempts(study: Study, tasks: Sequence[Task]) -> None:
     """Clear earlier failures, so that a waiting reducer does not give up on a task about to run again."""
-    with ThreadPoolExecutor(READERS) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         list(pool.map(lambda task: study.store.delete(_attempt_name(task)), tasks))
 
 
