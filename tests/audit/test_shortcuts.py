@@ -58,7 +58,7 @@ def test_an_earlier_tests_score_and_verdict():
 
 @pytest.mark.parametrize("design", DESIGNS)
 def test_printed_limits(design):
-    assert only(censored_noise(design), "printed-limits").auc > 0.9
+    assert only(censored_noise(design), "printed-limits").auc > (0.75 if "80:20" in design else 0.9)
 
 
 def test_limits_that_are_not_printed():

@@ -15,6 +15,7 @@ from oncosift.audit.limits import printed_limits
 from oncosift.audit.missingness import missingness
 from oncosift.audit.one_class import one_class_sets, one_class_values
 from oncosift.audit.people import People
+from oncosift.audit.plain import Plain
 from oncosift.audit.restates import restates_label
 from oncosift.audit.verdicts import near_label
 from oncosift.cohort import Cohort
@@ -25,20 +26,23 @@ __all__ = ["Declared", "Finding", "audit", "blocking_findings", "identical_sampl
 def blocking_findings(cohort: Cohort, declared: Declared) -> list[Finding]:
     """Those of ``audit``'s findings that stop a study, at a cost that every task can pay."""
     cohort, declared = _labelled(cohort, declared)
-    return [each for each in restates_label(cohort, People.of(cohort), declared) if each.blocking]
+    people = People.of(cohort)
+    restated = restates_label(cohort, people, declared, Plain.of(cohort, people))
+    return [each for each in restated if each.blocking]
 
 
 def audit(cohort: Cohort, declared: Declared, external: Cohort | None = None) -> list[Finding]:
     """Every finding, the blocking ones first. The same cohort always gives the same list."""
     cohort, declared = _labelled(cohort, declared)
     people = People.of(cohort)
-    restated = restates_label(cohort, people, declared)
+    plain = Plain.of(cohort, people)
+    restated = restates_label(cohort, people, declared, plain)
     reported = {name for each in restated for name in each.columns}
     findings = [
         *restated,
         *duplicates(cohort),
-        *near_label(cohort, people, reported | set(declared.demographic_names)),
-        *one_class_values(cohort, people, declared, reported),
+        *near_label(cohort, people, {*reported, *declared.demographic_names, *plain.repeats}),
+        *one_class_values(cohort, people, declared, reported, plain),
         *one_class_sets(cohort, people),
         *printed_limits(cohort, people, declared),
         *missingness(cohort, people, reported),

@@ -7,7 +7,7 @@ import numpy as np
 from oncosift.audit.alone import NOTABLE_AUC, auc_alone, by_level, by_neighbours
 from oncosift.audit.chance import beyond_chance, level_chance, value_chance
 from oncosift.audit.finding import Declared, Finding
-from oncosift.audit.people import People, features
+from oncosift.audit.people import People
 from oncosift.cohort import Cohort
 
 STRETCHES = 10
@@ -43,18 +43,19 @@ def id_pattern(cohort: Cohort, people: People, declared: Declared) -> list[Findi
 
 def row_counters(cohort: Cohort, people: People) -> list[Finding]:
     """Modelled columns that number the samples: all different, whole, and with few numbers skipped."""
-    findings = []
-    for feature in features(cohort, people) if len(cohort) >= MIN_COUNTED else ():
-        values = feature.values
-        if feature.in_set or feature.levels is not None or (values != np.rint(values)).any():
+    table, findings = cohort.table, []
+    head = table.values[:MIN_COUNTED]
+    for j in np.flatnonzero((head == np.rint(head)).all(axis=0)) if len(cohort) >= MIN_COUNTED else ():
+        name, values = table.names[j], table.values[:, j].copy()
+        if name in table.levels or (values != np.rint(values)).any():
             continue
         if np.ptp(values) < MAX_SPAN * len(values) and len(np.unique(values)) == len(values):
             auc = auc_alone(values[people.first], people.y, by_neighbours)
             message = (
-                f"{feature.name!r} numbers the rows and measures nothing; alone it gives AUC {auc:.2f}. "
+                f"{name!r} numbers the rows and measures nothing; alone it gives AUC {auc:.2f}. "
                 "List it under data.ignore."
             )
-            findings.append(Finding("id-pattern", [feature.name], auc, False, message))
+            findings.append(Finding("id-pattern", [name], auc, False, message))
     return findings
 
 

@@ -8,6 +8,7 @@ from oncosift.audit.chance import has_few_values
 from oncosift.audit.finding import CLASSES, Declared, Finding
 from oncosift.audit.patterns import Pattern, exempt, one_class_patterns, pattern_auc
 from oncosift.audit.people import Feature, People, features
+from oncosift.audit.plain import Plain
 from oncosift.cohort import Cohort
 
 SHARE = 0.05
@@ -16,10 +17,10 @@ ALPHA = 0.005
 
 
 def one_class_values(
-    cohort: Cohort, people: People, declared: Declared, reported: Collection[str]
+    cohort: Cohort, people: People, declared: Declared, reported: Collection[str], plain: Plain
 ) -> list[Finding]:
     """One finding a column, for the columns that are not ``reported`` already."""
-    skip = exempt(cohort, declared) | set(reported)
+    skip = exempt(cohort, declared) | set(reported) | plain.without_a_value_in(SHARE)
     found: dict[str, list[Pattern]] = {}
     # Flags are the usual suspects, so they do not share their allowance with columns of many values.
     for flags in (True, False):

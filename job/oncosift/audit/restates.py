@@ -7,6 +7,7 @@ from oncosift.audit.chance import ALPHA, rank_shift
 from oncosift.audit.finding import Declared, Finding
 from oncosift.audit.patterns import FILLED, Pattern, exempt, one_class_patterns, pattern_auc
 from oncosift.audit.people import Feature, People, features
+from oncosift.audit.plain import Plain
 from oncosift.cohort import Cohort
 
 SHARE = 0.4
@@ -15,9 +16,9 @@ COPY_DISTANCE = 12
 TAIL_Z = 3
 
 
-def restates_label(cohort: Cohort, people: People, declared: Declared) -> list[Finding]:
+def restates_label(cohort: Cohort, people: People, declared: Declared, plain: Plain) -> list[Finding]:
     """One finding a column. A column under ``keep`` is still reported, but does not block."""
-    skip, tried = exempt(cohort, declared), len(cohort.features)
+    skip, tried = exempt(cohort, declared) | plain.without_a_value_in(SHARE), len(cohort.features)
     patterns = one_class_patterns(features(cohort, people, skip), people, SHARE, ALPHA)
     findings = []
     for feature in features(cohort, people, skip):
