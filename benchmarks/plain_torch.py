@@ -28,7 +28,9 @@ class Samples:
         self.x = torch.from_numpy(inputs.x).to(device)
         self.sizes = [np.diff(each.offsets) for each in inputs.sets]
         self.sets = [
-            pad_sequence(list(torch.from_numpy(each.x).split(sizes.tolist())), batch_first=True).to(device)
+            pad_sequence(
+                list(torch.from_numpy(each.encoded().toarray()).split(sizes.tolist())), batch_first=True
+            ).to(device)
             for each, sizes in zip(inputs.sets, self.sizes, strict=True)
         ]
 
@@ -69,7 +71,7 @@ class PlainTransformer(nn.Module):
         self.register_buffer("owns", torch.from_numpy(features[:, None] == inputs.owner).float())
         self.columns = nn.Parameter(0.1 * torch.randn(len(inputs.owner), width))
         self.features = nn.Parameter(0.1 * torch.randn(len(features), width))
-        self.sets = nn.ModuleList(nn.Linear(len(each.owner), width) for each in inputs.sets)
+        self.sets = nn.ModuleList(nn.Linear(each.widths.sum(), width) for each in inputs.sets)
         layer = nn.TransformerEncoderLayer(
             width, heads, 2 * width, rate, batch_first=True, norm_first=True, bias=False
         )

@@ -9,12 +9,11 @@ of networks. Only `oncosift task` also audits, keeps a journal, locks a threshol
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+import costs
 import numpy as np
 
 from oncosift.spec import load_spec
@@ -22,16 +21,14 @@ from oncosift.stats.auc import auc
 from oncosift.study.plan import Study, plan
 from oncosift.study.records import read_result
 
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
 
 def plain_task(study: Study, index: int) -> float:
     """The held-out AUC of the plain search."""
     import plain_torch
     import skopt
 
+    from oncosift.methods.autocancer.objective import performance, size_penalty
     from oncosift.methods.autocancer.space import network_space
-    from oncosift.methods.recipe import performance, size_penalty
     from oncosift.preprocess import Preprocessor
     from oncosift.search.space import Choice, Integer
     from oncosift.seeds import Seed
@@ -82,33 +79,19 @@ def plain_task(study: Study, index: int) -> float:
     return auc(cohort.y[held], np.mean([model.score(test) for model in models], axis=0))
 
 
-def timed(*arguments: object) -> tuple[dict[str, float], bytes]:
-    """A new Python process's costs, and what it printed."""
-    started = time.perf_counter()
-    command = [sys.executable, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | ONE_THREAD) as process:
-        assert process.stdout
-        printed = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: {' '.join(command)}")
-    seconds, cpu_seconds = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
-    return {"seconds": seconds, "cpu_seconds": cpu_seconds, "peak_mb": usage.ru_maxrss / 1024}, printed
-
-
 def overrides(output: str) -> list[str]:
     return ["methods={autocancer: {fusion: none}}", f"output={output}", "device=cpu"]
 
 
 def compare(spec: Path, index: int, output: str) -> dict[str, dict[str, float]]:
     settings = [part for each in overrides(output) for part in ("--set", each)]
-    ours, _ = timed("-m", "oncosift", "task", spec, "--index", index, *settings)
+    ours, _ = costs.python("-m", "oncosift", "task", spec, "--index", index, *settings)
     study = plan(load_spec(spec, overrides(output)))
     result = read_result(study.store, study.tasks[index])
     assert result and result.scored
-    ours["auc"] = auc(np.array(result.scored.label), np.array(result.scored.score))
-    plain, printed = timed(__file__, spec, "--plain", index)
-    return {"oncosift": ours, "plain": plain | {"auc": float(printed)}}
+    our_auc = auc(np.array(result.scored.label), np.array(result.scored.score))
+    plain, printed = costs.python(__file__, spec, "--plain", index)
+    return {"oncosift": ours._asdict() | {"auc": our_auc}, "plain": plain._asdict() | {"auc": float(printed)}}
 
 
 def main() -> None:
@@ -129,8 +112,8 @@ def main() -> None:
             folds.append(compare(arguments.spec, index, output))
             print(json.dumps(folds[-1]), file=sys.stderr, flush=True)
     means = {
-        side: {key: float(np.mean([fold[side][key] for fold in folds])) for key in costs}
-        for side, costs in folds[0].items()
+        side: {key: float(np.mean([fold[side][key] for fold in folds])) for key in measured}
+        for side, measured in folds[0].items()
     }
     speed_up = {key: means["plain"][key] / means["oncosift"][key] for key in ("seconds", "cpu_seconds")}
     print(json.dumps({"folds": len(folds), **means, "speed_up": speed_up}, indent=1))

@@ -1,10 +1,11 @@
-"""Time one trial, five inner folds of one network, in the engine and in a plain PyTorch loop.
+"""Time a trial, five inner folds of one network, in the engine and in a plain PyTorch loop.
 
     python benchmarks/trial.py [--device cuda] [COHORTS_DIR]
 
 COHORTS_DIR holds pancancer/ and nsclc/ from ``oncosift fetch``; without it, cohorts of their shapes are
 simulated. Both sides train the same architecture for the same epochs, with early stopping out of reach.
-On CUDA it also checks the scores against the CPU's and gives the share of the time that kernels ran.
+On CUDA the engine trains as many trials at once as a search does there. The benchmark then also checks the
+scores against the CPU's and gives the share of the time that kernels ran.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from oncosift.cohort import Cohort, Columns, SampleSet
 from oncosift.data.dataset import View, read_dataset
 from oncosift.inputs import Labelled
 from oncosift.learners import learner
+from oncosift.methods.autocancer.settings import AutoCancerSettings
 from oncosift.preprocess import Preprocessor
 from oncosift.search.space import Params
 from oncosift.seeds import Seed
@@ -28,7 +30,7 @@ from oncosift.spec import load_spec
 from oncosift.splits import k_fold
 from oncosift.stats.auc import auc
 
-EPOCHS = 30
+EPOCHS, FOLDS = 30, 5
 CASES: list[tuple[str, str, Params]] = [
     ("pancancer", "mlp", {}),
     ("nsclc", "transformer", {"head_size": 8}),
@@ -64,14 +66,14 @@ def outer_training_set(name: str, folder: Path | None) -> Labelled:
     return Preprocessor.fit(cohort).labelled(cohort, Seed("draws"))
 
 
-def trial(fit: Callable, data: Labelled, folds: int, params: Params, device: str) -> np.ndarray:
-    """Out-of-fold scores. They reach the host, so the device has finished when this returns."""
-    splits = k_fold(data.y, data.groups, folds, Seed("inner"))
+def trials(fit: Callable, data: Labelled, count: int, params: Params, device: str) -> np.ndarray:
+    """(count, n) out-of-fold scores. They reach the host, so the device has finished when this returns."""
+    splits = k_fold(data.y, data.groups, FOLDS, Seed("inner")) * count
     seeds = [Seed(k) for k in range(len(splits))]
     models = fit([data.take(train) for train, _ in splits], params, seeds, device)
-    scores = np.empty(len(data))
-    for model, (_, held) in zip(models, splits, strict=True):
-        scores[held] = model.score(data.inputs.take(held))
+    scores = np.empty((count, len(data)))
+    for k, (model, (_, held)) in enumerate(zip(models, splits, strict=True)):
+        scores[k // FOLDS, held] = model.score(data.inputs.take(held))
     return scores
 
 
@@ -94,18 +96,20 @@ def kernel_seconds(run: Callable[[], np.ndarray]) -> float:
 
 def compare(name: str, data: Labelled, params: Params, options: argparse.Namespace) -> None:
     device, seconds = options.device, {}
-    sides = {"engine": learner(name).fit, "plain": partial(plain_torch.fit, name)}
-    for side, fit in sides.items():
+    engine, plain = learner(name).fit, partial(plain_torch.fit, name)
+    together = options.together or (AutoCancerSettings().gpu_together if device == "cuda" else 1)
+    for side, fit, count in (("engine", engine, together), ("plain", plain, 1)):
         # Imports and kernel loading are paid once a task, not once a trial.
-        trial(fit, data, options.folds, {**params, "epochs": 1}, device)
-        run = partial(trial, fit, data, options.folds, params, device)
-        seconds[side], scores = timed(run, options.repeats, device)
+        trials(fit, data, count, {**params, "epochs": 1}, device)
+        run = partial(trials, fit, data, count, params, device)
+        whole, scores = timed(run, options.repeats, device)
+        seconds[side] = whole / count
         line = f"  {side:6} {seconds[side]:7.3f} s {1 / seconds[side]:6.2f} trials/s"
-        busy = f"  card busy {kernel_seconds(run) / seconds[side]:.0%}" if device == "cuda" else ""
-        print(f"{line}  inner AUC {auc(data.y, scores):.3f}{busy}")
+        busy = f"  card busy {kernel_seconds(run) / whole:.0%}" if device == "cuda" else ""
+        print(f"{line}  inner AUC {auc(data.y, scores[0]):.3f}{busy}")
     print(f"  {seconds['plain'] / seconds['engine']:.1f}x", flush=True)
     if device == "cuda":
-        short = partial(trial, sides["engine"], data, options.folds, {**params, "epochs": CHECKED_EPOCHS})
+        short = partial(trials, engine, data, 1, {**params, "epochs": CHECKED_EPOCHS})
         gap = np.abs(short("cuda") - short("cpu")).max()
         print(f"  scores differ from the CPU's by at most {gap:.1e}")
         if gap > TOLERANCE:
@@ -116,7 +120,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("cohorts", type=Path, nargs="?")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--folds", type=int, default=5, help="members in a trial's stack")
+    parser.add_argument("--together", type=int, help="trials that the engine trains at once")
     parser.add_argument("--repeats", type=int, default=2)
     options = parser.parse_args()
     if options.device == "cuda" and not torch.cuda.is_available():

@@ -1,4 +1,4 @@
-# AutoCancer on LUCAS, in the search space of the paper's Table 3.
+# AutoCancer on LUCAS, in our default search space and in that of the paper's Table 3.
 # First, from the repository's root: oncosift fetch lucas
 name: autocancer-lucas
 output: ../../studies/autocancer-lucas
@@ -13,7 +13,9 @@ data:
 validation:
   folds_file: ../../cohorts/lucas/folds.csv
 methods:
-  autocancer:
+  defaults: {kind: autocancer}
+  table-3:
+    kind: autocancer
     space:
       dropout: [0.1, 0.3]
       layers: [1, 2]

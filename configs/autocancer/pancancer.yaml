@@ -1,4 +1,4 @@
-# AutoCancer on the pan-cancer cohort, in the search space of the paper's Table 3.
+# AutoCancer on the pan-cancer cohort, in our default search space and in that of the paper's Table 3.
 # First, from the repository's root: oncosift fetch pancancer
 name: autocancer-pancancer
 output: ../../studies/autocancer-pancancer
@@ -12,7 +12,9 @@ data:
 validation:
   folds_file: ../../cohorts/pancancer/folds.csv
 methods:
-  autocancer:
+  defaults: {kind: autocancer, fusion: none}
+  table-3:
+    kind: autocancer
     fusion: none
     max_features: 44
     space:

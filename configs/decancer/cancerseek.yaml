@@ -1,4 +1,5 @@
-# DEcancer_P on all cancers against cancer-free, on five fixed folds.
+# The paper's Figures 1 and 2, all cancers against cancer-free, on five fixed folds.
+# For the figures to believe: --set data.censored=harmonise
 # First, from the repository's root: oncosift fetch cancerseek
 name: decancer-cancerseek
 output: ../../studies/decancer-cancerseek
@@ -19,3 +20,16 @@ validation:
   specificity: 0.99
 methods:
   P: {kind: decancer}
+  PDE:
+    kind: decancer
+    features: ["* (?g/ml)", "* (U/ml)", "* (nM)", Ω score, Age, Sex, Race]
+    select: false
+    learner_from: [
+      AFP (pg/ml), Angiopoietin-2 (pg/ml), AXL (pg/ml), CA-125 (U/ml), CA 15-3 (U/ml), CA19-9 (U/ml),
+      CD44 (ng/ml), CEA (pg/ml), CYFRA 21-1 (pg/ml), DKK1 (ng/ml), Endoglin (pg/ml), FGF2 (pg/ml),
+      Follistatin (pg/ml), Galectin-3 (ng/ml), G-CSF (pg/ml), GDF15 (ng/ml), HE4 (pg/ml), HGF (pg/ml),
+      IL-6 (pg/ml), IL-8 (pg/ml), Kallikrein-6 (pg/ml), Leptin (pg/ml), Mesothelin (ng/ml),
+      Midkine (pg/ml), Myeloperoxidase (ng/ml), NSE (ng/ml), OPG (ng/ml), OPN (pg/ml), PAR (pg/ml),
+      Prolactin (pg/ml), sEGFR (pg/ml), sFas (pg/ml), SHBG (nM), sHER2/sEGFR2/sErbB2 (pg/ml),
+      sPECAM-1 (pg/ml), TGFa (pg/ml), Thrombospondin-2 (pg/ml), TIMP-1 (pg/ml), TIMP-2 (pg/ml),
+    ]

@@ -12,19 +12,16 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from oncosift.censoring import Censored, clip, most_censored, tightest_limit
 from oncosift.cohort import ABOVE, BELOW, Cohort, Columns
-from oncosift.inputs import Inputs, Labelled, Tokens
+from oncosift.inputs import NO_LEVEL, Inputs, Labelled, Tokens
 from oncosift.seeds import Seed
 
-Censored = Literal["harmonise", "as-printed"]
 Impute = Literal["median", "downshift"]
 
 KNOTS = 65
 MAX_LEVELS = 200
 MIN_CARRIERS = 2
-RARE_LIMIT_SHARE = 0.01
-RARE_LIMIT_COUNT = 3
-MIN_MEASURED = 8
 # Perseus's defaults, in standard deviations.
 DOWNSHIFT, DOWNSHIFT_WIDTH = -1.8, 0.3
 
@@ -41,19 +38,27 @@ class Number:
     ceiling: float | None
 
     @classmethod
-    def fit(cls, columns: Columns, name: str, feature: int, censored: Censored, y: np.ndarray) -> "Number":
+    def fit(
+        cls,
+        columns: Columns,
+        name: str,
+        feature: int,
+        censored: Censored,
+        y: np.ndarray,
+        plates: Sequence[np.ndarray] = (),
+    ) -> "Number":
         j = columns.position[name]
         values, flags = columns.values[:, j], columns.censored[:, j]
         floor = ceiling = None
         if flags.any():
             known = values[~np.isnan(values)]
             if censored == "harmonise":
-                floor = _tightest_limit(_limits(values, flags, y, BELOW), len(values), BELOW)
-                ceiling = _tightest_limit(_limits(values, flags, y, ABOVE), len(values), ABOVE)
+                floor = tightest_limit(values, flags, y, plates, BELOW)
+                ceiling = tightest_limit(values, flags, y, plates, ABOVE)
             if len(known):
                 # Cells with no printed limit still hold the lowest or highest ranks.
                 ends = np.nextafter([known.min(), known.max()], [-np.inf, np.inf])
-                values = _clip(values, flags, floor, ceiling, (ends[0], np.median(known), ends[1]), censored)
+                values = clip(values, flags, floor, ceiling, (ends[0], np.median(known), ends[1]), censored)
         return cls(name, feature, *_normal_scores(values), floor, ceiling)
 
     def encode(self, columns: Columns, censored: Censored) -> np.ndarray:
@@ -62,7 +67,7 @@ class Number:
         values, flags = columns.values[:, j], columns.censored[:, j]
         if self.floor is not None or self.ceiling is not None or flags.any():
             span = (self.knots[0], np.interp(0.0, self.scores, self.knots), self.knots[-1])
-            values = _clip(values, flags, self.floor, self.ceiling, span, censored)
+            values = clip(values, flags, self.floor, self.ceiling, span, censored)
         return np.interp(values, self.knots, self.scores)[:, None]
 
 
@@ -83,11 +88,22 @@ class Category:
         commonest = np.argsort(-carriers, kind="stable")[:MAX_LEVELS]
         return cls(name, feature, [levels[k] for k in sorted(commonest) if carriers[k] >= MIN_CARRIERS])
 
+    @property
+    def width(self) -> int:
+        """One column of zeros where no level is common enough."""
+        return max(len(self.levels), 1)
+
+    def positions(self, columns: Columns) -> np.ndarray:
+        """(rows, 1): each cell's position in ``levels``, or NO_LEVEL."""
+        position = {level: k for k, level in enumerate(self.levels)}
+        by_code = [*(position.get(level, NO_LEVEL) for level in columns.levels.get(self.name, ())), NO_LEVEL]
+        return np.array(by_code)[
+            np.nan_to_num(columns.values[:, [columns.position[self.name]]], nan=-1).astype(int)
+        ]
+
     def encode(self, columns: Columns, censored: Censored) -> np.ndarray:
-        """(rows, levels); one column of zeros where no level is common enough."""
-        code_of = {level: code for code, level in enumerate(columns.levels.get(self.name, ()))}
-        wanted = np.array([code_of.get(level, -1) for level in self.levels] or [-1])
-        return columns.values[:, [columns.position[self.name]]] == wanted
+        """(rows, width)."""
+        return self.positions(columns) == np.arange(self.width)
 
 
 Rule = Number | Category
@@ -109,16 +125,26 @@ class Preprocessor:
 
     @classmethod
     def fit(
-        cls, cohort: Cohort, censored: Censored = "harmonise", impute: Impute = "median"
+        cls,
+        cohort: Cohort,
+        censored: Censored = "harmonise",
+        impute: Impute = "median",
+        features: Collection[int] | None = None,
     ) -> "Preprocessor":
+        """Rules for these ``features``, or for all."""
         feature = {name: index for index, name in enumerate(cohort.features)}
+        wanted = set(feature.values() if features is None else features)
 
         def rules(columns: Columns, sample_of_row: np.ndarray) -> list[Rule]:
+            y, plates = cohort.y[sample_of_row], most_censored(columns)
+            if cohort.batches is not None:
+                plates.append(cohort.batches[sample_of_row])
             return [
                 Category.fit(columns, name, feature[name], sample_of_row)
                 if name in columns.levels
-                else Number.fit(columns, name, feature[name], censored, cohort.y[sample_of_row])
+                else Number.fit(columns, name, feature[name], censored, y, plates)
                 for name in columns.names
+                if feature[name] in wanted
             ]
 
         sets = [
@@ -128,7 +154,7 @@ class Preprocessor:
             )
             for each in cohort.sets
         ]
-        return cls(rules(cohort.table, np.arange(len(cohort))), sets, censored, impute)
+        return cls(rules(cohort.table, np.arange(len(cohort))), sets, censored, impute).select(wanted)
 
     @property
     def rules(self) -> list[Rule]:
@@ -150,32 +176,37 @@ class Preprocessor:
 
         Down-shifted imputation is random only with ``draws``, for training; a score never is.
         """
-        sets = []
-        for each in self.sets:
-            source = next(s for s in cohort.sets if each.rules[0].name in s.columns.position)
-            sets.append(
-                Tokens(*self._encode(each.rules, source.columns, draws), source.offsets, each.counted_by)
-            )
-        return Inputs(*self._encode(self.table, cohort.table, draws), tuple(sets))
+        parts = [self._encode(rule, cohort.table, draws) for rule in self.table]
+        widths = [part.shape[1] for part in parts]
+        return Inputs(
+            np.hstack([np.empty((len(cohort), 0), self.precision), *parts]),
+            np.repeat(np.array([rule.feature for rule in self.table], int), widths),
+            np.repeat(np.array([isinstance(rule, Category) for rule in self.table], bool), widths),
+            tuple(self._tokens(each, cohort, draws) for each in self.sets),
+        )
 
     def labelled(self, cohort: Cohort, draws: Seed) -> Labelled:
         """A training cohort, encoded."""
         return Labelled(self.transform(cohort, draws), cohort.y, cohort.groups)
 
-    def _encode(
-        self, rules: Sequence[Rule], columns: Columns, draws: Seed | None
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        parts = [np.empty((len(columns.values), 0), self.precision)]
-        for rule in rules:
-            part = rule.encode(columns, self.censored).astype(self.precision)
-            missing = np.isnan(part)
-            if missing.any():
-                part[missing] = self._fill(rule, missing.sum(), draws)
-            parts.append(part)
-        widths = [part.shape[1] for part in parts[1:]]
-        owner = np.repeat(np.array([rule.feature for rule in rules], int), widths)
-        discrete = np.repeat(np.array([isinstance(rule, Category) for rule in rules], bool), widths)
-        return np.hstack(parts), owner, discrete
+    def _tokens(self, each: SetRules, cohort: Cohort, draws: Seed | None) -> Tokens:
+        source = next(s for s in cohort.sets if each.rules[0].name in s.columns.position)
+        parts = [
+            rule.positions(source.columns)
+            if isinstance(rule, Category)
+            else self._encode(rule, source.columns, draws)
+            for rule in each.rules
+        ]
+        owner = np.array([rule.feature for rule in each.rules])
+        levels = np.array([rule.width if isinstance(rule, Category) else 0 for rule in each.rules])
+        return Tokens(np.hstack(parts, dtype=np.float32), owner, levels, source.offsets, each.counted_by)
+
+    def _encode(self, rule: Rule, columns: Columns, draws: Seed | None) -> np.ndarray:
+        part = rule.encode(columns, self.censored).astype(self.precision)
+        missing = np.isnan(part)
+        if missing.any():
+            part[missing] = self._fill(rule, missing.sum(), draws)
+        return part
 
     def _fill(self, rule: Rule, count: int, draws: Seed | None) -> np.ndarray | float:
         assert isinstance(rule, Number)
@@ -193,44 +224,6 @@ class Preprocessor:
 
         sets = [SetRules(rules(each["rules"]), each["counted_by"]) for each in stored["sets"]]
         return cls(rules(stored["table"]), sets, stored["censored"], stored["impute"], stored["precision"])
-
-
-def _limits(values: np.ndarray, flags: np.ndarray, y: np.ndarray, side: int) -> np.ndarray:
-    """One side's limits. Where none is printed (``<LOD``), the class's last measured value stands in."""
-    limits = values.copy()
-    for label in np.unique(y):
-        measured = values[(y == label) & (flags == 0) & ~np.isnan(values)]
-        if len(measured) >= MIN_MEASURED:
-            limits[(y == label) & np.isnan(values)] = side * np.max(side * measured)
-    return limits[flags == side]
-
-
-def _tightest_limit(limits: np.ndarray, rows: int, side: int) -> float | None:
-    """The highest lower limit, or lowest upper one, that more than a few odd samples reach."""
-    tightest_first = side * np.sort(side * limits[~np.isnan(limits)])
-    needed = max(RARE_LIMIT_COUNT, int(np.ceil(RARE_LIMIT_SHARE * rows)))
-    return float(tightest_first[needed - 1]) if len(tightest_first) >= needed else None
-
-
-def _clip(
-    values: np.ndarray,
-    flags: np.ndarray,
-    floor: float | None,
-    ceiling: float | None,
-    span: tuple[Any, Any, Any],
-    censored: Censored,
-) -> np.ndarray:
-    """Replace censored cells so that their printed limits say nothing. ``span``: lowest, median, highest."""
-    low = span[0] if floor is None else floor
-    high = span[2] if ceiling is None else ceiling
-    end = np.where(flags == BELOW, low, high)
-    if censored == "as-printed":
-        return np.where((flags != 0) & np.isnan(values), end, values)
-    # A limit on the far side of the median, such as a diluted sample's, does not place the value.
-    odd = ((flags == BELOW) & (values > max(low, span[1]))) | (
-        (flags == ABOVE) & (values < min(high, span[1]))
-    )
-    return np.where(odd, np.nan, np.clip(np.where(flags != 0, end, values), low, high))
 
 
 @cache

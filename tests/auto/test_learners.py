@@ -15,10 +15,10 @@ from sklearn.svm import SVC
 from oncosift.cohort import Cohort, Columns, SampleSet
 from oncosift.inputs import Inputs, Labelled
 from oncosift.learners import boosting, gaussian_process, learner, logistic, multiple_instance, svm
-from oncosift.learners.classical import capped
 from oncosift.learners.relevance import hidden_pairs, relevance
 from oncosift.seeds import Seed
 from oncosift.stats.auc import auc
+from oncosift.subsample import capped
 from tests.cohorts import labelled, simulate
 
 DATA = labelled(simulate(n=1200, effect=0.9))
@@ -128,9 +128,10 @@ def test_hidden_pairs_are_found_and_not_invented():
 
 def test_multiple_instance_slopes_are_its_derivatives():
     inputs = labelled(simulate(n=20, noise=1, variants=True)).inputs
-    at = np.random.default_rng(0).normal(size=3 + inputs.x.shape[1] + inputs.sets[0].x.shape[1])
-    numeric = approx_fprime(at, lambda each: multiple_instance._odds_and_slopes(each, inputs)[0])
-    np.testing.assert_allclose(multiple_instance._odds_and_slopes(at, inputs)[1], numeric, atol=1e-5)
+    at = np.random.default_rng(0).normal(size=3 + inputs.x.shape[1] + inputs.sets[0].widths.sum())
+    equation = multiple_instance._Odds(inputs)
+    numeric = approx_fprime(at, lambda each: equation(each)[0])
+    np.testing.assert_allclose(list(map(equation(at)[1], np.eye(20))), numeric, atol=1e-5)
 
 
 def test_multiple_instance_sees_what_pooling_forgets():

@@ -76,6 +76,15 @@ def test_a_splits_training_rows_owe_nothing_to_its_validation_rows(impute):
     assert filled.mean() == pytest.approx(DOWNSHIFT if impute == "downshift" else 0, abs=0.1)
 
 
+def test_a_wide_table_is_filtered_before_a_split_encodes_it():
+    cohort = simulate(noise=1100)
+    values = np.where(np.random.default_rng(0).random((120, 1103)) < 0.02, np.nan, cohort.table.values)
+    train, held = splits_of(with_values(cohort, values), shortlist=8)[0]
+    assert train.inputs.owner.tolist() == held.inputs.owner.tolist()
+    assert train.inputs.owner[:3].tolist() == [0, 1, 2]
+    assert train.inputs.x.shape == (90, 8)
+
+
 def test_splits_keep_people_together_and_thin_only_the_common_class(monkeypatch):
     monkeypatch.setattr(monte_carlo, "SAMPLES_PER_CLASS", 30)
     once = simulate(n=100, cases=0.2)
@@ -127,7 +136,7 @@ def test_settings_that_leave_no_choice_are_refused(given):
         DEcancerSettings(**given)
 
 
-SPECS = {"blume": 66, "cancerseek": 6, "cancerseek-harmonised": 6, "cancerseek-paper": 100}
+SPECS = {"blume": 66, "blume-by-site": 30, "cancerseek": 12, "cancerseek-by-cancer": 96}
 
 
 def test_every_spec_loads():

@@ -39,3 +39,15 @@ def test_the_shortlist_holds_a_shifted_marker_and_a_pair_that_only_works_togethe
     x[:, 15] += 0.6 * y
     data = labelled(Cohort.of(Columns.of([f"c{j}" for j in range(20)], x), y))
     assert shortlist(data, 3, 0.01, Seed(0)).tolist() == [4, 9, 15]
+
+
+def test_of_a_wide_table_multisurf_sees_only_the_screened_columns(monkeypatch):
+    widths = []
+    monkeypatch.setattr("oncosift.methods.ranking.SCREENED", 10)
+    monkeypatch.setattr(
+        "oncosift.methods.filters.multisurf", lambda x, y: widths.append(x.shape[1]) or multisurf(x, y)
+    )
+    kept = shortlist(labelled(simulate(noise=60)), 15, 0.05, Seed(0))
+    assert widths == [10]
+    assert len(kept) == 15
+    assert kept[:3].tolist() == [0, 1, 2]

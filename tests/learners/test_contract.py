@@ -64,3 +64,9 @@ def test_a_panel_of_one_feature_is_enough(name, features):
 
 def test_defaults_cover_the_space(name):
     assert set(learner(name).space) <= set(learner(name).defaults)
+
+
+def test_models_score_together_as_they_do_alone(name):
+    models = [fitted(name), *fit(name, TEST)]
+    alone = [model.score(DATA.inputs) for model in models]
+    np.testing.assert_array_equal(learner(name).score(models, DATA.inputs), alone)

@@ -168,5 +168,25 @@ def test_bad_settings_are_refused(settings, message):
 def test_the_shipped_specs_load():
     specs = [load_spec(path) for path in CONFIGS.glob("*.yaml")]
     assert len({spec.output for spec in specs}) == len(specs) > 0
-    fusions = {entry.fusion for spec in specs for entry in spec.methods.values()}
+    fusions = {each.fusion for spec in specs for each in spec.methods.values() if each.kind == "autocancer"}
     assert fusions == {"transformer", "none", "add", "subtract", "dot"}
+
+
+def test_a_task_that_began_on_a_gpu_tries_many_panels_on_each_network():
+    context = Context(Seed(0))
+    context.journal.add({"plan": {"gpu": True}})
+    _, held_auc = trained(simulate(n=400, noise=10), context=context, trials=20, fusion="add", gpu_together=8)
+    trials = [context.journal.records[f"trial/{number}"] for number in range(4, 20)]
+    assert all(trial["params"] == trials[0]["params"] for trial in trials[:8])
+    assert len({tuple(trial["features"]) for trial in trials[:8]}) == 8
+    assert held_auc > 0.8
+
+
+def test_the_search_sees_part_of_a_large_cohort_and_the_lock_all_of_it(monkeypatch):
+    monkeypatch.setattr("oncosift.subsample.SEARCH_SAMPLES", 60)
+    cohort, context = simulate(n=400, noise=3), Context(Seed(0))
+    data = labelled(cohort)
+    assert len(objective.Objective(cohort, data, AutoCancerSettings(), context).inner.data) == 60
+    detector, held_auc = trained(cohort, rows=300)
+    assert detector.controls == (cohort.y[:300] == 0).sum()
+    assert held_auc > 0.8

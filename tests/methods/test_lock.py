@@ -1,9 +1,10 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 from scipy.special import expit
 
+from oncosift.learners import logistic
 from oncosift.methods import Context
 from oncosift.methods.detector import Member
 from oncosift.methods.lock import lock, threshold_at
@@ -27,13 +28,14 @@ class LevellingOff:
         return expit(self.height * np.tanh(inputs.x[:, 0].astype(float)))
 
 
-def test_a_threshold_carries_over_to_a_refit_that_levels_off_lower():
+def test_a_threshold_carries_over_to_a_refit_that_levels_off_lower(monkeypatch):
+    monkeypatch.setattr(logistic, "LEARNER", replace(logistic.LEARNER, steady_scale=False))
     cohort = simulate(4400, planted=1, noise=0, effect=2.0)
     train, test = cohort.take(np.arange(400)), cohort.take(np.arange(400, 4400))
     preprocessor = Preprocessor.fit(train)
 
     def build(trainings, seeds):
-        return [[Member("transformer", LevellingOff(height), [0])] for height in (0.2, 2, 3, 4, 5, 6)]
+        return [[Member("logistic", LevellingOff(height), [0])] for height in (0.2, 2, 3, 4, 5, 6)]
 
     detector = lock(preprocessor, preprocessor.labelled(train, Seed(0)), build, Context(Seed(0), 0.95), {})
     called = detector.score(test) > detector.threshold

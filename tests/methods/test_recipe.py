@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oncosift.cohort import Cohort, Columns
+from oncosift.methods.autocancer.objective import performance
 from oncosift.methods.ranking import by_association, by_gain
-from oncosift.methods.recipe import CrossValidation, Panel, Recipe, Training, builder, performance
+from oncosift.methods.recipe import CrossValidation, Panel, Recipe, Training, builder
 from oncosift.seeds import Seed
 from oncosift.splits import k_fold
 from oncosift.stats.auc import auc

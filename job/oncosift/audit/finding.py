@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from oncosift.censoring import Censored
 from oncosift.cohort import Columns
-from oncosift.preprocess import Censored
 
 CLASSES = ("controls", "cases")
 NAMED = 5

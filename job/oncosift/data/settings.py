@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from oncosift.preprocess import Censored
+from oncosift.censoring import Censored
 from oncosift.settings import Label, OneOrMore, Settings
 
 

@@ -13,8 +13,8 @@ from scipy.special import expit
 from oncosift.inputs import Inputs, Labelled
 from oncosift.learners import Learner, State
 from oncosift.learners.classical import one_by_one, prior_odds
+from oncosift.learners.compiled import kernel
 from oncosift.learners.trees.bins import Bins
-from oncosift.learners.trees.compiled import kernel
 from oncosift.learners.trees.nodes import LEAF, Trees
 from oncosift.search.space import Integer, Params, Real, Space
 from oncosift.seeds import Seed

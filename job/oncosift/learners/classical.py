@@ -9,8 +9,6 @@ from oncosift.learners import Model
 from oncosift.search.space import Params
 from oncosift.seeds import Seed
 
-LEAST_SAMPLES = 400
-
 
 def one_by_one(
     fit: Callable[[Labelled, Params, Seed], Model],
@@ -24,19 +22,3 @@ def one_by_one(
 def prior_odds(y: np.ndarray) -> float:
     """The log odds of a case, finite even where a class is absent."""
     return float(np.log((y.sum() + 0.5) / (len(y) - y.sum() + 0.5)))
-
-
-def capped(data: Labelled, most: int, seed: Seed) -> Labelled:
-    """At most ``most`` samples. The rarer class is thinned only to half of those."""
-    if len(data) <= most:
-        return data
-    order = (seed / "subsample").rng().permutation(len(data))
-    controls, cases = (order[data.y[order] == label] for label in (0, 1))
-    cases = cases[: max(most // 2, most - len(controls))]
-    return data.take(np.sort(np.concatenate([controls[: most - len(cases)], cases])))
-
-
-def capped_rows(data: Labelled, most: int, seed: Seed) -> Labelled:
-    """Few enough samples that their sets hold about ``most`` rows, but at least LEAST_SAMPLES."""
-    rows = sum(len(tokens.x) for tokens in data.inputs.sets)
-    return data if rows <= most else capped(data, max(LEAST_SAMPLES, len(data) * most // rows), seed)

@@ -9,10 +9,11 @@ from scipy.special import expit
 
 from oncosift.inputs import Labelled
 from oncosift.learners import Learner
-from oncosift.learners.classical import capped, one_by_one, prior_odds
+from oncosift.learners.classical import one_by_one, prior_odds
 from oncosift.learners.kernel import SPACE, Expansion, Kernel
 from oncosift.search.space import Params, Real
 from oncosift.seeds import Seed
+from oncosift.subsample import capped
 
 MAX_SAMPLES = 600
 NEWTON_STEPS = 30

@@ -8,18 +8,19 @@ so one convincing variant is enough and many doubtful ones count a little. Witho
 logistic regression. One vector holds the intercept, the weights, then each set's gain, offset and weights.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.sparse import csr_array
 from scipy.special import expit
 
 from oncosift.inputs import Inputs, Labelled
 from oncosift.learners import Learner, State
-from oncosift.learners.classical import capped_rows, one_by_one, prior_odds
+from oncosift.learners.classical import one_by_one, prior_odds
 from oncosift.search.space import Params, Real
 from oncosift.seeds import Seed
+from oncosift.subsample import capped_rows
 
 MAX_ROWS = 200_000
 ITERATIONS = 80
@@ -34,45 +35,60 @@ class MultipleInstance:
     coefficients: np.ndarray
 
     def score(self, inputs: Inputs) -> np.ndarray:
-        return expit(_odds_and_slopes(self.coefficients, inputs)[0])
+        return expit(_Odds(inputs)(self.coefficients)[0])
 
     def state(self) -> State:
         return vars(self)
 
 
-def _odds_and_slopes(coefficients: np.ndarray, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
-    """(n,) log odds, and their (n, coefficients) derivatives."""
-    n, start = len(inputs), 1 + inputs.x.shape[1]
-    odds = coefficients[0] + inputs.x @ coefficients[1:start]
-    slopes = [np.ones((n, 1)), inputs.x]
-    for tokens in inputs.sets:
-        stop = start + 2 + tokens.x.shape[1]
-        gain, offset, weights = coefficients[start], coefficients[start + 1], coefficients[start + 2 : stop]
-        evidence = np.exp(np.minimum(tokens.x @ weights + offset, MOST_EVIDENCE))
-        by_sample = csr_array((evidence, np.arange(len(evidence)), tokens.offsets), (n, len(evidence)))
-        total = 1 + by_sample.sum(axis=1)[:, None]
-        odds += gain * np.log(total[:, 0])
-        slopes += [np.log(total), gain * (total - 1) / total, gain * (by_sample @ tokens.x) / total]
-        start = stop
-    return odds, np.hstack(slopes)
+class _Odds:
+    """The model's equation on some samples."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.x = inputs.x
+        self.sets = [(each.encoded().astype(float), np.diff(each.offsets)) for each in inputs.sets]
+
+    def __call__(self, coefficients: np.ndarray) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+        """(n,) log odds, and the way from a slope at them to the slope at the coefficients."""
+        n, start = len(self.x), 1 + self.x.shape[1]
+        odds, kept = coefficients[0] + self.x @ coefficients[1:start], []
+        for rows, sizes in self.sets:
+            stop = start + 2 + rows.shape[1]
+            gain, offset, weights = (
+                coefficients[start],
+                coefficients[start + 1],
+                coefficients[start + 2 : stop],
+            )
+            evidence = np.exp(np.minimum(rows @ weights + offset, MOST_EVIDENCE))
+            total = 1 + np.bincount(np.arange(n).repeat(sizes), evidence, n)
+            odds += gain * np.log(total)
+            kept.append((gain, evidence, total))
+            start = stop
+
+        def pulled_back(slope: np.ndarray) -> np.ndarray:
+            parts = [slope.sum(), slope @ self.x]
+            for (rows, sizes), (gain, evidence, total) in zip(self.sets, kept, strict=True):
+                at_rows = evidence * (gain * slope / total).repeat(sizes)
+                parts += [slope @ np.log(total), at_rows.sum(), at_rows @ rows]
+            return np.hstack(parts)
+
+        return odds, pulled_back
 
 
 def _fit(training: Labelled, params: Params, seed: Seed) -> MultipleInstance:
     data = capped_rows(training, MAX_ROWS, seed)
-    inputs = replace(
-        data.inputs, sets=tuple(replace(each, x=each.x.astype(float)) for each in data.inputs.sets)
-    )
-    priors = [(0.0, 0.0), *[(0.0, params["penalty"])] * inputs.x.shape[1]]
-    for tokens in inputs.sets:
+    equation = _Odds(data.inputs)
+    priors = [(0.0, 0.0), *[(0.0, params["penalty"])] * data.inputs.x.shape[1]]
+    for tokens in data.inputs.sets:
         priors += [(GAIN, GAIN_PENALTY), (OFFSET, OFFSET_PENALTY)]
-        priors += [(0.0, params["row_penalty"])] * tokens.x.shape[1]
+        priors += [(0.0, params["row_penalty"])] * tokens.widths.sum()
     centre, penalty = np.array(priors).T
 
     def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
-        odds, slopes = _odds_and_slopes(coefficients, inputs)
+        odds, pulled_back = equation(coefficients)
         away = coefficients - centre
         value = np.logaddexp(0, odds).sum() - data.y @ odds + penalty @ away**2 / 2
-        return value, (expit(odds) - data.y) @ slopes + penalty * away
+        return value, pulled_back(expit(odds) - data.y) + penalty * away
 
     fitted = minimize(
         loss, centre, jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS, "ftol": 1e-6}
@@ -85,5 +101,6 @@ LEARNER = Learner(
     one_by_one(_fit),
     lambda state: MultipleInstance(**state),
     defaults={"penalty": 3.0, "row_penalty": 50.0},
+    reads_sets=True,
     space={"penalty": Real(0.3, 100.0, log=True), "row_penalty": Real(0.3, 300.0, log=True)},
 )

@@ -4,10 +4,11 @@ import numpy as np
 
 from oncosift.inputs import Labelled
 from oncosift.learners import Learner
-from oncosift.learners.classical import capped, one_by_one, prior_odds
+from oncosift.learners.classical import one_by_one, prior_odds
 from oncosift.learners.kernel import SPACE, Expansion, Kernel
 from oncosift.search.space import Params, Real
 from oncosift.seeds import Seed
+from oncosift.subsample import capped
 
 MAX_SAMPLES = 2000
 # Log odds at the margin. Platt scaling would cost five more fits, and a detector is calibrated as a whole.

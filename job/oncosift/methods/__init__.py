@@ -11,9 +11,10 @@ from typing import Any
 
 from pydantic import Field
 
+from oncosift.censoring import Censored
 from oncosift.cohort import Cohort
 from oncosift.methods.detector import Detector
-from oncosift.preprocess import Censored, Impute
+from oncosift.preprocess import Impute
 from oncosift.search.journal import Journal
 from oncosift.seeds import Seed
 from oncosift.settings import Label, OneOrMore, Settings

@@ -6,11 +6,11 @@ from pydantic import Field
 
 from oncosift.cohort import Cohort
 from oncosift.errors import InputError, suggest
-from oncosift.learners import learner
+from oncosift.learners import NEURAL, learner
 from oncosift.methods import Context, Method, MethodSettings
 from oncosift.methods.auto.candidates import Candidates, ladder
 from oncosift.methods.auto.inner import InnerSearch
-from oncosift.methods.auto.settings import MARKER_COST, NEURAL, LearnerName
+from oncosift.methods.auto.settings import MARKER_COST, LearnerName
 from oncosift.methods.detector import Detector
 from oncosift.methods.lock import lock
 from oncosift.methods.ranking import by_association, by_gain

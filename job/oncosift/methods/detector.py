@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,11 @@ Ensemble = Sequence[Member]
 
 def log_odds(ensemble: Ensemble, inputs: Inputs) -> np.ndarray:
     """(n,): the logit of the members' weighted mean probability."""
-    total = sum(each.weight * each.model.score(inputs.select(np.asarray(each.features))) for each in ensemble)
+    scores: list[np.ndarray] = []
+    for (name, features), alike in groupby(ensemble, lambda each: (each.learner, list(each.features))):
+        own = learner(name).view(inputs).select(np.array(features))
+        scores += learner(name).score([each.model for each in alike], own)
+    total = sum(each.weight * score for each, score in zip(ensemble, scores, strict=True))
     mean = np.asarray(total) / sum(each.weight for each in ensemble)
     return logit(np.clip(mean, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
 

@@ -8,9 +8,9 @@ from scipy.spatial.distance import pdist, squareform
 from scipy.special import betainc
 
 from oncosift.inputs import Labelled
-from oncosift.learners.classical import capped
-from oncosift.methods.ranking import association, best_first, per_feature
+from oncosift.methods.ranking import association, best_first, per_feature, screen
 from oncosift.seeds import Seed
+from oncosift.subsample import capped
 
 MULTISURF_SAMPLES = 200
 
@@ -18,7 +18,8 @@ MULTISURF_SAMPLES = 200
 def shortlist(data: Labelled, most: int, fdr: float, seed: Seed) -> np.ndarray:
     """At most ``most`` features, in rising order.
 
-    Up to half of the places go to the F-test's strongest discoveries, and the rest to MultiSURF's best.
+    Up to half of the places go to the F-test's strongest discoveries, and the rest to MultiSURF's best
+    among the screened columns.
     """
     features = data.inputs.features
     if len(features) <= most:
@@ -29,8 +30,10 @@ def shortlist(data: Labelled, most: int, fdr: float, seed: Seed) -> np.ndarray:
     discovered = per_feature(owner, discoveries(p, fdr), np.maximum).sum()
     alone = best_first(owner, per_feature(owner, -p, np.maximum))[: min(discovered, (most + 1) // 2)]
 
-    some = capped(data, MULTISURF_SAMPLES, seed)
-    together = best_first(owner, per_feature(owner, multisurf(some.inputs.x, some.y), np.maximum))
+    some, merit = capped(data, MULTISURF_SAMPLES, seed), np.full(len(owner), -np.inf)
+    screened, chi_squared = screen(data.inputs.x, data.y)
+    merit[screened] = multisurf(some.inputs.x[:, screened], some.y)
+    together = best_first(owner, *(per_feature(owner, each, np.maximum) for each in (merit, chi_squared)))
     return np.sort(np.concatenate([alone, together[~np.isin(together, alone)]])[:most])
 
 

@@ -31,6 +31,13 @@ def association(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return (centred @ x) ** 2 / np.maximum(x.var(axis=0) * (centred @ centred), 1e-9)
 
 
+def screen(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The SCREENED columns that differ most between the classes in level or spread, and each of d's χ²."""
+    blocks = np.array_split(x, 1 + x.shape[1] // SCREENED, axis=1)
+    alone = np.hstack([np.maximum(association(each, y), association(np.abs(each), y)) for each in blocks])
+    return np.sort(np.argsort(-alone, kind="stable")[:SCREENED]), alone
+
+
 def by_association(data: Labelled, seed: Seed) -> np.ndarray:
     """Each feature alone."""
     inputs = data.inputs.pooled()
@@ -40,16 +47,13 @@ def by_association(data: Labelled, seed: Seed) -> np.ndarray:
 def by_gain(data: Labelled, seed: Seed) -> np.ndarray:
     """By the loss that a feature saves in shallow boosted trees, which passes over redundant features.
 
-    Of a wide table the trees see the ``SCREENED`` columns that differ most between the classes, in level or
-    in spread. The features that they do not use follow in that order.
+    The trees see the screened columns. The features that they do not use follow in the screen's order.
     """
     # Here, because numba is slow to import and reading a spec needs none of it.
     from oncosift.learners.boosting import boost
 
     inputs = data.inputs.pooled()
-    blocks = np.array_split(inputs.x, 1 + inputs.x.shape[1] // SCREENED, axis=1)
-    alone = np.hstack([np.maximum(association(x, data.y), association(np.abs(x), data.y)) for x in blocks])
-    screened = np.sort(np.argsort(-alone, kind="stable")[:SCREENED])
+    screened, alone = screen(inputs.x, data.y)
     gain = np.zeros(len(alone))
     gain[screened] = boost(inputs.x[:, screened], data.y, BOOSTER, seed)[1]
     return best_first(inputs.owner, per_feature(inputs.owner, gain), _best_column(inputs.owner, alone))

@@ -12,7 +12,7 @@ from itertools import groupby, islice
 import numpy as np
 
 from oncosift.inputs import Labelled
-from oncosift.learners import Model, learner
+from oncosift.learners import Learner, Model, learner
 from oncosift.methods.augment import augment
 from oncosift.methods.detector import Ensemble, Member
 from oncosift.methods.lock import Build
@@ -20,7 +20,6 @@ from oncosift.methods.ranking import Ranker
 from oncosift.search.space import Params
 from oncosift.seeds import Seed
 from oncosift.splits import Split
-from oncosift.stats.auc import auc
 
 LOT_BYTES = 100_000_000
 
@@ -38,8 +37,8 @@ class Training:
     def ranking(self) -> np.ndarray:
         return self.ranker(self._taken(self.data), self.seed / "ranking")
 
-    def on(self, features: np.ndarray) -> Labelled:
-        return self._taken(self.data.select(features))
+    def on(self, features: np.ndarray, reader: Learner) -> Labelled:
+        return self._taken(replace(self.data, inputs=reader.view(self.data.inputs).select(features)))
 
     def _taken(self, data: Labelled) -> Labelled:
         return data if self.rows is None else data.take(self.rows)
@@ -109,7 +108,7 @@ class Recipe:
         self, trainings: Sequence[Training], panels: Sequence[np.ndarray], seeds: Sequence[Seed]
     ) -> Iterator[tuple[Labelled, Seed]]:
         for training, panel, seed in zip(trainings, panels, seeds, strict=True):
-            data = augment(training.on(panel), self.augmentation, seed / "augment")
+            data = augment(training.on(panel, learner(self.learner)), self.augmentation, seed / "augment")
             yield from ((data, seed / copy) for copy in range(self.copies))
 
 
@@ -165,21 +164,12 @@ class CrossValidation:
         return [scores[start : start + len(splits)] for start in range(0, len(scores), len(splits))]
 
     def _score(self, ensemble: Ensemble, split: int) -> np.ndarray:
-        held = self.data.inputs.select(np.asarray(ensemble[0].features)).take(self.held[split])
-        return np.mean([member.model.score(held) for member in ensemble], axis=0)
+        reader, features = learner(ensemble[0].learner), np.asarray(ensemble[0].features)
+        held = reader.view(self.data.inputs).select(features).take(self.held[split])
+        return np.mean(reader.score([member.model for member in ensemble], held), axis=0)
 
     def labels(self, split: int) -> np.ndarray:
         return self.data.y[self.held[split]]
-
-
-def performance(y: np.ndarray, scores: np.ndarray) -> float:
-    """P of AutoCancer's Equation 6: the mean of ROC-AUC and accuracy, in which both classes count alike."""
-    return (auc(y, scores) + auc(y, scores > 0.5)) / 2
-
-
-def size_penalty(size: int, features: int, alpha: float) -> float:
-    """The first term of Equation 6, whose minimand is ``size_penalty - beta * performance``."""
-    return alpha * size / features
 
 
 def _without(ranking: np.ndarray, features: Sequence[int]) -> np.ndarray:

@@ -24,13 +24,13 @@ def mixed(n=80, sizes=None, seed=0):
         return np.eye(3)[rng.integers(0, 3, rows)]
 
     first, second = rng.poisson(3, n) if sizes is None else sizes, rng.poisson(0.7, n)
-    rows = np.column_stack([category(sum(first)), rng.normal(np.repeat(y, first))])
+    rows = np.column_stack([rng.integers(0, 3, sum(first)), rng.normal(np.repeat(y, first))])
     sets = (
-        Tokens(np.float32(rows), np.array([5, 5, 5, 6]), np.arange(4) < 3, np.cumsum([0, *first]), 5),
+        Tokens(np.float32(rows), np.array([5, 6]), np.array([3, 0]), np.cumsum([0, *first]), 5),
         Tokens(
             np.float32(rng.normal(size=(sum(second), 1))),
             np.array([7]),
-            np.array([False]),
+            np.array([0]),
             np.cumsum([0, *second]),
             7,
         ),

@@ -37,7 +37,7 @@ def stock_layout(weights, inputs):
         named[f"head.{3 * layer}.weight"] = weights[f"head{layer}"].T
         named[f"head.{3 * layer}.bias"] = weights[f"head{layer}.bias"][0]
     if "embedding" in weights:
-        sizes = [len(inputs.owner), 5, *(size for each in inputs.sets for size in (len(each.owner), 1))]
+        sizes = [len(inputs.owner), 5, *(size for each in inputs.sets for size in (len(each.discrete), 1))]
         named["columns"], named["features"], *sets = weights["embedding"].split(sizes)
         for k in range(len(inputs.sets)):
             named |= {f"sets.{k}.weight": sets[2 * k].T, f"sets.{k}.bias": sets[2 * k + 1][0]}

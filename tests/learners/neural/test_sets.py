@@ -34,7 +34,7 @@ def test_a_score_ignores_the_order_of_variants_and_the_other_samples(sizes, seed
 def test_the_last_of_a_thousand_variants_counts():
     inputs = mixed(1, np.array([1000])).inputs
     before = fitted().score(inputs)
-    inputs.sets[0].x[-1, 3] += 2
+    inputs.sets[0].x[-1, 1] += 2
     assert abs(fitted().score(inputs) - before) > 1e-9
 
 
@@ -83,11 +83,7 @@ def test_the_transformer_learns_a_pair_of_genes_that_say_nothing_singly():
     genes[first, 0] = 0
     genes[first == y, 1] = 1
     variants = Tokens(
-        np.eye(12, dtype=np.float32)[genes.ravel()],
-        np.ones(12, int),
-        np.ones(12, bool),
-        4 * np.arange(n + 1),
-        1,
+        np.float32(genes.reshape(-1, 1)), np.array([1]), np.array([12]), 4 * np.arange(n + 1), 1
     )
     inputs = Inputs(np.float32(rng.normal(size=(n, 1))), np.array([0]), np.array([False]), (variants,))
     data = Labelled(inputs, y, np.arange(n))

@@ -9,7 +9,7 @@ import torch
 from oncosift.inputs import Labelled
 from oncosift.learners import Learner, Model, State, TrainingFailed
 from oncosift.learners.neural.member import Member
-from oncosift.learners.neural.network import Network
+from oncosift.learners.neural.network import Network, score_together
 from oncosift.learners.neural.stack import Stack
 from oncosift.learners.neural.weights import Arrays
 from oncosift.search.space import Integer, Params, Real, Space
@@ -57,7 +57,7 @@ def neural_learner(architecture: Callable[[Params], Network], defaults: Params, 
         weights = {name: array for name, array in state.items() if name != "params"}
         return architecture(state["params"]).model(weights)
 
-    return Learner(fit, restore, defaults, {**SPACE, **space})
+    return Learner(fit, restore, defaults, {**SPACE, **space}, score=score_together)
 
 
 def train(

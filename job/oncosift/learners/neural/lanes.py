@@ -12,7 +12,7 @@ import torch
 from numpy import float32
 from torch import Tensor
 
-from oncosift.learners.trees.compiled import kernel
+from oncosift.learners.compiled import kernel
 
 Array = np.ndarray
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,12 @@ class Network(ABC):
         """(K, B, 1), without dropout."""
         return self.head.forward(weights, self.encode(weights, batch))[0]
 
+    def batches(self, inputs: Inputs, floats: np.ndarray) -> Iterator[tuple[np.ndarray, Any]]:
+        """Runs of consecutive samples to score, each of bounded memory."""
+        ends = np.flatnonzero(np.diff(np.cumsum(floats) // SCORING_FLOATS)) + 1
+        for rows in np.split(np.arange(len(inputs)), ends) if len(inputs) else ():
+            yield rows, self.collate([inputs.take(rows)], "cpu", torch.float64)
+
     def model(self, weights: Arrays) -> "NeuralModel":
         return NeuralModel(self, weights)
 
@@ -71,17 +78,20 @@ class NeuralModel:
         return {name: torch.from_numpy(array.astype(float))[None] for name, array in self.weights.items()}
 
     def score(self, inputs: Inputs) -> np.ndarray:
-        inputs = self.network.view(inputs)
-        logits, tensors = np.empty(len(inputs)), self.tensors()
-        for rows, batch in self.batches(inputs, self.network.floats(inputs)):
-            logits[rows] = self.network.logits(tensors, batch).numpy().ravel()
-        return expit(logits)
-
-    def batches(self, inputs: Inputs, floats: np.ndarray) -> Iterator[tuple[np.ndarray, Any]]:
-        """Runs of consecutive samples, each of bounded memory."""
-        ends = np.flatnonzero(np.diff(np.cumsum(floats) // SCORING_FLOATS)) + 1
-        for rows in np.split(np.arange(len(inputs)), ends) if len(inputs) else ():
-            yield rows, self.network.collate([inputs.take(rows)], "cpu", torch.float64)
+        return score_together([self], inputs)[0]
 
     def state(self) -> State:
         return {"params": dict(self.network.params), **self.weights}
+
+
+def score_together(models: Sequence[NeuralModel], inputs: Inputs) -> list[np.ndarray]:
+    """Neighbours of one architecture share their batches, which cost about as much to make as to score."""
+    scores: list[np.ndarray] = []
+    for _, group in groupby(models, lambda model: model.network.params):
+        alike = list(group)
+        network, tensors = alike[0].network, [model.tensors() for model in alike]
+        viewed, logits = network.view(inputs), np.empty((len(alike), len(inputs)))
+        for rows, batch in network.batches(viewed, network.floats(viewed)):
+            logits[:, rows] = [network.logits(each, batch).numpy().ravel() for each in tensors]
+        scores.extend(expit(logits))
+    return scores

@@ -73,20 +73,25 @@ def gains(inputs: Inputs) -> np.ndarray:
     A set's token is the mean of its features, or a wide set would drown the table.
     """
     table = np.ones(len(inputs.owner) + len(set(inputs.owner)))
-    sets = (np.append(np.where(s.discrete, LEVEL_GAIN, 1.0), 1.0) / len(set(s.owner)) for s in inputs.sets)
+    sets = (np.append(np.where(s.discrete, LEVEL_GAIN, 1.0), 1.0) / len(s.owner) for s in inputs.sets)
     return TOKEN_GAIN * np.concatenate([table, *sets])
 
 
 def _cells(inputs: Inputs) -> tuple[np.ndarray, ...]:
     """The token, word and value of every non-zero input. Tokens go by modality, then by sample."""
     features, feature_of = np.unique(inputs.owner, return_inverse=True)
-    blocks = [(inputs.x, len(features), np.concatenate([feature_of, np.arange(len(features))]))]
-    blocks += [(each.x, 1, np.zeros(len(each.owner) + 1, int)) for each in inputs.sets]
-    cells, first_token, first_word = [], 0, 0
-    for x, per_row, token_of in blocks:
-        x = np.hstack([x, np.ones((len(x), per_row), x.dtype)])
-        row, column = np.nonzero(x != 0)
-        cells.append((first_token + row * per_row + token_of[column], first_word + column, x[row, column]))
-        first_token += len(x) * per_row
-        first_word += x.shape[1]
+    x = np.hstack([inputs.x, np.ones((len(inputs), len(features)), inputs.x.dtype)])
+    row, word = np.nonzero(x != 0)
+    token_of = np.concatenate([feature_of, np.arange(len(features))])
+    cells = [(row * len(features) + token_of[word], word, x[row, word])]
+    first_token, first_word = len(x) * len(features), x.shape[1]
+    for each in inputs.sets:
+        encoded, token = each.encoded(), first_token + np.arange(len(each.x))
+        rows, bias = encoded.shape
+        kept = encoded.data != 0
+        cells.append(
+            (token.repeat(len(each.owner))[kept], first_word + encoded.indices[kept], encoded.data[kept])
+        )
+        cells.append((token, np.full(rows, first_word + bias), np.ones(rows, x.dtype)))
+        first_token, first_word = first_token + rows, first_word + bias + 1
     return tuple(map(np.concatenate, zip(*cells, strict=True)))

@@ -106,7 +106,7 @@ class AttentiveModel(NeuralModel):
         """
         network, tensors = self.network, self.tensors()
         lengths = counts(inputs).sum(0)
-        for rows, batch in self.batches(inputs, network.floats(inputs) + network.heads * lengths**2):
+        for rows, batch in network.batches(inputs, network.floats(inputs) + network.heads * lengths**2):
             seen: list[Tensor] = []
             network.encode(tensors, batch, seen=seen)
             totals: dict[int, np.ndarray] = {}
@@ -141,4 +141,4 @@ _TRAINED = neural_learner(
     },
 )
 # The last norm bounds the output.
-LEARNER = replace(_TRAINED, steady_scale=False)
+LEARNER = replace(_TRAINED, reads_sets=True, steady_scale=False)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oncosift.learners.trees.compiled import kernel
+from oncosift.learners.compiled import kernel
 
 # Three short of 256, so that a code still fits a byte after a forest has shifted it by up to 3.
 CODES = 253

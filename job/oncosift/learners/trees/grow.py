@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from oncosift.learners.compiled import kernel
 from oncosift.learners.trees.bins import Bins
-from oncosift.learners.trees.compiled import kernel
 from oncosift.learners.trees.nodes import LEAF, Trees
 from oncosift.seeds import Seed
 

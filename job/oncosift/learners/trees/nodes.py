@@ -7,7 +7,7 @@ import numpy as np
 
 from oncosift.errors import InputError
 from oncosift.learners import State
-from oncosift.learners.trees.compiled import kernel
+from oncosift.learners.compiled import kernel
 
 LEAF = 0
 """In ``Trees.left``. Node 0 is a root, so it is nobody's child."""

@@ -8,11 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from oncosift.cohort import Cohort
+from oncosift.learners import NEURAL
 from oncosift.methods import Context, Method
 from oncosift.methods.auto.blend import blends
 from oncosift.methods.auto.inner import InnerSearch
 from oncosift.methods.auto.portfolio import candidates_for, starts
-from oncosift.methods.auto.settings import NEURAL, AutoSettings
+from oncosift.methods.auto.settings import AutoSettings
 from oncosift.methods.detector import Detector
 from oncosift.methods.lock import lock
 from oncosift.methods.recipe import Recipe, builder

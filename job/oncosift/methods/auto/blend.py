@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import nnls
 
-from oncosift.methods.auto.inner import fold_auc
+from oncosift.stats.auc import fold_auc
 
 SHRINKAGE = 20.0  # the precision of each weight's Gaussian prior
 MOST_MEMBERS = 10

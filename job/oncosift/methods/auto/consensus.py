@@ -8,12 +8,12 @@ import numpy as np
 
 from oncosift.inputs import Labelled
 from oncosift.learners import logistic
-from oncosift.learners.classical import capped
 from oncosift.learners.relevance import gains
-from oncosift.methods.ranking import association, best_first, per_feature
+from oncosift.methods.ranking import best_first, per_feature, screen
 from oncosift.seeds import Seed
+from oncosift.subsample import capped
 
-MAX_SAMPLES, MAX_COLUMNS = 3000, 1000
+MAX_SAMPLES = 3000
 BOOSTERS = 2
 BOOSTER = {"trees": 150, "learning_rate": 0.07, "column_share": 0.4, "cuts": 16, "ridge": 1.0}
 RESAMPLES, RESAMPLED_SHARE = 10, 0.7
@@ -21,11 +21,9 @@ PENALTIES, L1_RATIO = np.array([0.4, 0.15]), 0.5  # as shares of the least penal
 
 
 def by_consensus(data: Labelled, seed: Seed) -> np.ndarray:
-    """The models see the MAX_COLUMNS that differ most between the classes, in level or in spread."""
     data = capped(data, MAX_SAMPLES, seed).pooled()
     x, y, owner = data.inputs.x, data.y, data.inputs.owner
-    alone = np.maximum(association(x, y), association(np.abs(x), y))
-    screened = np.sort(np.argsort(-alone, kind="stable")[:MAX_COLUMNS])
+    screened, alone = screen(x, y)
     x = x[:, screened]
     opinions = [gains(x, y, BOOSTER, seed / "booster" / number) for number in range(BOOSTERS)]
     opinions.append(_net_weights(x, y, seed / "nets"))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from oncosift.inputs import Labelled
-from oncosift.learners.classical import capped, capped_rows
 from oncosift.methods import Context
 from oncosift.methods.auto.candidates import Candidates
 from oncosift.methods.ranking import Ranker
@@ -15,20 +14,14 @@ from oncosift.search.problem import Budget, Outcome, Point, Problem, Trial
 from oncosift.search.run import search
 from oncosift.seeds import Seed
 from oncosift.splits import k_fold
-from oncosift.stats.auc import auc
+from oncosift.stats.auc import fold_auc
+from oncosift.subsample import searchable
 
 FOLDS = 5
 # With fewer samples than this in a class, the luck of one split is as large as the gaps between trials.
 REPEAT_BELOW = 250
-# The search sees at most this much; the locked model is fitted on everything.
-MAX_SAMPLES, MAX_SET_ROWS = 2500, 100_000
 FIRST_STAGE = 2
 DECIMALS = 5
-
-
-def fold_auc(y: np.ndarray, scores: np.ndarray) -> float:
-    """Chance, for a fold that holds one class."""
-    return float(np.nan_to_num(auc(y, scores), nan=0.5))
 
 
 class InnerSearch:
@@ -37,7 +30,7 @@ class InnerSearch:
     def __init__(self, data: Labelled, candidates: Candidates, ranker: Ranker, context: Context):
         self.candidates, self.context = candidates, context
         seed = context.seed / "inner"
-        data = capped_rows(capped(data, MAX_SAMPLES, seed), MAX_SET_ROWS, seed)
+        data = searchable(data, seed)
         repeats = range(2 if np.bincount(data.y).min() < REPEAT_BELOW else 1)
         splits = [split for r in repeats for split in k_fold(data.y, data.groups, FOLDS, seed / "splits" / r)]
         self.samples = len(data)

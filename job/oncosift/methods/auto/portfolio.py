@@ -2,8 +2,6 @@
 
 from typing import Literal
 
-import numpy as np
-
 from oncosift.cohort import Cohort
 from oncosift.inputs import Inputs
 from oncosift.learners import learner
@@ -48,7 +46,7 @@ def candidates_for(cohort: Cohort, inputs: Inputs, settings: AutoSettings) -> Ca
 
 def _suited(inputs: Inputs, most: int, trials: int) -> list[str]:
     """The portfolio's learners, as far as the budget reaches: a small one then imports no torch."""
-    tokens = most + sum((np.diff(each.offsets) for each in inputs.sets), np.zeros(len(inputs), int))
+    tokens = most + inputs.set_rows
     unsuited = {
         "multiple-instance": not inputs.sets,
         "transformer": tokens.sum() > MAX_TOKENS or tokens.max() > MAX_SAMPLE_TOKENS,

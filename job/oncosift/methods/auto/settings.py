@@ -5,13 +5,12 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from oncosift.errors import suggest
-from oncosift.learners import MODULES
+from oncosift.learners import MODULES, NEURAL
 from oncosift.methods import MethodSettings
 from oncosift.methods.augment import MODES, Mode
 from oncosift.search.problem import Budget
 from oncosift.settings import OneOrMore
 
-NEURAL = frozenset(name for name, module in MODULES.items() if module.startswith("neural."))
 MARKER_COST = 0.0001
 
 

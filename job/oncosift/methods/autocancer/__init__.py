@@ -30,7 +30,7 @@ def fit(cohort: Cohort, settings: AutoCancerSettings, context: Context) -> Detec
 
     # A task that resumes on another device goes on in the space that it began with.
     gpu = journal.step("plan", lambda: {"gpu": context.device != "cpu"})["gpu"]
-    space, folds = network_space(settings, data.inputs, gpu), objective.folds
+    space, folds = network_space(settings, objective.inner.data.inputs, gpu), objective.folds
     # Stopping after some folds pays only where a stack costs as much as its members apart.
     staged = not gpu and settings.fusion == "transformer" and len(folds) > FIRST_STAGE + 1
     problem = Problem(
@@ -41,6 +41,8 @@ def fit(cohort: Cohort, settings: AutoCancerSettings, context: Context) -> Detec
         penalty=objective.penalty,
         starts=[Point(start(space), features) for features in objective.ladder()[:STARTS]],
     )
+    if gpu and settings.select_features:
+        settings = settings.model_copy(update={"together": settings.gpu_together})
     outcome = search(problem, settings, context.seed / "search", journal)
     counts = {
         "trials": len(outcome.trials),

@@ -14,14 +14,25 @@ from oncosift.inputs import Labelled
 from oncosift.methods import Context
 from oncosift.methods.autocancer.settings import AutoCancerSettings
 from oncosift.methods.ranking import by_gain
-from oncosift.methods.recipe import CrossValidation, Panel, Recipe, performance, size_penalty
+from oncosift.methods.recipe import CrossValidation, Panel, Recipe
 from oncosift.search.journal import Record
 from oncosift.search.problem import Mask, Point
 from oncosift.seeds import Seed
 from oncosift.splits import k_fold
 from oncosift.stats.auc import auc
+from oncosift.subsample import searchable, without_outsize
 
 FRESH_REPEATS = 2
+
+
+def performance(y: np.ndarray, scores: np.ndarray) -> float:
+    """P of AutoCancer's Equation 6: the mean of ROC-AUC and accuracy, in which both classes count alike."""
+    return (auc(y, scores) + auc(y, scores > 0.5)) / 2
+
+
+def size_penalty(size: int, features: int, alpha: float) -> float:
+    """The first term of Equation 6, whose minimand is ``size_penalty - beta * performance``."""
+    return alpha * size / features
 
 
 class Objective:
@@ -29,12 +40,13 @@ class Objective:
 
     def __init__(self, cohort: Cohort, data: Labelled, settings: AutoCancerSettings, context: Context):
         self.settings, self.seed, self.features = settings, context.seed, len(cohort.features)
+        seen = searchable(without_outsize(data), self.seed)
         splits = [
             split
             for repeat in range(1 + FRESH_REPEATS)
-            for split in k_fold(data.y, data.groups, settings.inner_folds, self.seed / "splits" / repeat)
+            for split in k_fold(seen.y, seen.groups, settings.inner_folds, self.seed / "splits" / repeat)
         ]
-        self.inner = CrossValidation(data, splits, self.rank, self.seed / "inner", context.device)
+        self.inner = CrossValidation(seen, splits, self.rank, self.seed / "inner", context.device)
         self.folds = range(len(splits) // (1 + FRESH_REPEATS))
         self.fresh = range(len(self.folds), len(splits))
         self.mask = None

@@ -71,8 +71,9 @@ class AutoCancerSettings(MethodSettings, Budget):
         1,
         ge=1,
         le=64,
-        description="Panels tried at once on one network. With `fusion: none` the default is 4.",
+        description="Panels tried at once on one network, on a CPU. With `fusion: none` the default is 4.",
     )
+    gpu_together: int = Field(8, ge=1, le=64, description="The same on a GPU, which one panel leaves idle.")
     inner_folds: int = Field(5, ge=2, le=100, description="The folds that score each trial.")
     alpha: float = Field(0.03, ge=0, description="The objective's weight on the share of features used.")
     beta: float = Field(1.0, gt=0, description="The objective's weight on performance.")

@@ -75,10 +75,7 @@ def start(space: Space) -> Params:
 def _epoch_work(settings: AutoCancerSettings, inputs: Inputs) -> float:
     """With the largest panel: a token for each scalar feature and for each row of a set."""
     scalars = len(np.unique(inputs.owner))
-    tokens = np.full(
-        len(inputs), min(scalars, settings.max_features) if settings.select_features else scalars
-    )
-    tokens = tokens + sum(np.diff(each.offsets) for each in inputs.sets)
+    tokens = inputs.set_rows + (min(scalars, settings.max_features) if settings.select_features else scalars)
     return float((tokens + tokens**2 / PAIRS_PER_TOKEN).sum())
 
 

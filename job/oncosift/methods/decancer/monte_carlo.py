@@ -11,12 +11,12 @@ from oncosift.learners import Model, TrainingFailed
 from oncosift.methods import Context
 from oncosift.methods.decancer.settings import DEcancerSettings
 from oncosift.methods.filters import shortlist
-from oncosift.methods.ranking import by_association
+from oncosift.methods.ranking import SCREENED, by_association
 from oncosift.methods.recipe import Recipe, builder
 from oncosift.preprocess import Preprocessor
 from oncosift.seeds import Seed
 from oncosift.splits import hold_out
-from oncosift.stats.auc import auc
+from oncosift.stats.auc import fold_auc
 
 SAMPLES_PER_CLASS = 1500
 KEPT_BYTES = 200_000_000
@@ -38,9 +38,8 @@ class MonteCarlo:
         if k in self._kept:
             return self._kept[k]
         train, held = self._encode(self.seed / k)
-        if self.settings.select:
-            features = shortlist(train, self.settings.shortlist, self.settings.fdr, self.seed / k / "filter")
-            train, held = train.select(features), held.select(features)
+        features = self._shortlist(train, self.seed / k)
+        train, held = train.select(features), held.select(features)
         self._room -= train.inputs.x.nbytes + held.inputs.x.nbytes
         if self._room >= 0:
             self._kept[k] = train, held
@@ -65,15 +64,24 @@ class MonteCarlo:
         return any(np.isnan(block.values).any() or block.censored.any() for block in self.cohort.blocks)
 
     def _encode(self, seed: Seed) -> tuple[Labelled, Labelled]:
-        cohort, share = self.cohort, self.settings.validation_share
-        sides = hold_out(cohort.y, cohort.groups, share, seed / "rows", cohort.strata)
+        cohort, settings = self.cohort, self.settings
+        sides = hold_out(cohort.y, cohort.groups, settings.validation_share, seed / "rows", cohort.strata)
         train, held = (self._thinned(rows, seed / "thin") for rows in sides)
+        features = self.data.inputs.features
+        if len(features) > SCREENED:  # too many to encode again in each split
+            features = self._shortlist(self.data.take(train), seed)
         if not self._imputes:
-            return self.data.take(train), self.data.take(held)
+            chosen = self.data.select(features)
+            return chosen.take(train), chosen.take(held)
         training, validation = cohort.take(train), cohort.take(held)
-        own = Preprocessor.fit(training, self.context.censored, self.settings.impute)
+        own = Preprocessor.fit(training, self.context.censored, settings.impute, features.tolist())
         scored = Labelled(own.transform(validation), validation.y, validation.groups)
         return own.labelled(training, seed / "impute").pooled(), scored.pooled()
+
+    def _shortlist(self, train: Labelled, seed: Seed) -> np.ndarray:
+        if not self.settings.select:
+            return train.inputs.features
+        return shortlist(train, self.settings.shortlist, self.settings.fdr, seed / "filter")
 
     def _thinned(self, rows: np.ndarray, seed: Seed) -> np.ndarray:
         rows = seed.rng().permutation(rows)
@@ -82,5 +90,4 @@ class MonteCarlo:
 
 
 def validation_auc(model: Model, held: Labelled) -> float:
-    """A split whose validation rows lack a class favours nothing."""
-    return float(np.nan_to_num(auc(held.y, model.score(held.inputs)), nan=0.5))
+    return fold_auc(held.y, model.score(held.inputs))

@@ -9,7 +9,6 @@ import numpy as np
 
 from oncosift.cohort import Cohort
 from oncosift.inputs import Labelled
-from oncosift.learners.classical import capped
 from oncosift.methods import Context
 from oncosift.methods.decancer.elimination import eliminate, ladder
 from oncosift.methods.decancer.grids import GRIDS
@@ -22,6 +21,7 @@ from oncosift.methods.filters import shortlist
 from oncosift.methods.lock import lock
 from oncosift.methods.recipe import Panel, Recipe, builder
 from oncosift.seeds import Seed
+from oncosift.subsample import capped
 
 FINAL_TREES = 5
 """Times the search's."""

@@ -1,4 +1,4 @@
-"""How the tree kernels are compiled."""
+"""How the learners' kernels are compiled."""
 
 from collections.abc import Callable
 from contextlib import suppress

@@ -1,7 +1,7 @@
-# The paper's Figures 1 to 3, on its 20% hold-out: 25 contrasts, each as DEcancer_P and DEcancer_PDE.
+# The paper's Figure 3, on a 20% hold-out: 24 contrasts, each as DEcancer_P and DEcancer_PDE.
 # First, from the repository's root: oncosift fetch cancerseek
-name: decancer-cancerseek-paper
-output: ../../studies/decancer-cancerseek-paper
+name: decancer-cancerseek-by-cancer
+output: ../../studies/decancer-cancerseek-by-cancer
 data:
   id: "Sample ID #"
   label: {column: Tumor type, negative: [Normal]}
@@ -19,9 +19,12 @@ validation:
   stratify: [AJCC Stage]   # beside the tumour type
   specificity: 0.99
 methods:
-  all-P: &P {kind: decancer}
-  all-PDE: &PDE
+  breast-vs-free-P: &P
     kind: decancer
+    splits: 30   # the paper has 200
+    label: &breast-vs-free {column: Tumor type, positive: [Breast], negative: [Normal]}
+  breast-vs-free-PDE: &PDE
+    <<: *P
     features: ["* (?g/ml)", "* (U/ml)", "* (nM)", Ω score, Age, Sex, Race]
     select: false
     learner_from: [
@@ -33,14 +36,6 @@ methods:
       Prolactin (pg/ml), sEGFR (pg/ml), sFas (pg/ml), SHBG (nM), sHER2/sEGFR2/sErbB2 (pg/ml),
       sPECAM-1 (pg/ml), TGFa (pg/ml), Thrombospondin-2 (pg/ml), TIMP-1 (pg/ml), TIMP-2 (pg/ml),
     ]
-
-  breast-vs-free-P:
-    <<: *P
-    label: &breast-vs-free
-      column: Tumor type
-      positive: [Breast]
-      negative: [Normal]
-  breast-vs-free-PDE: {<<: *PDE, label: *breast-vs-free}
   breast-vs-other-cancers-P:
     <<: *P
     label: &breast-vs-other-cancers
@@ -50,17 +45,12 @@ methods:
   breast-vs-other-cancers-PDE: {<<: *PDE, label: *breast-vs-other-cancers}
   breast-vs-rest-P:
     <<: *P
-    label: &breast-vs-rest
-      column: Tumor type
-      positive: [Breast]
+    label: &breast-vs-rest {column: Tumor type, positive: [Breast]}
   breast-vs-rest-PDE: {<<: *PDE, label: *breast-vs-rest}
 
   colorectum-vs-free-P:
     <<: *P
-    label: &colorectum-vs-free
-      column: Tumor type
-      positive: [Colorectum]
-      negative: [Normal]
+    label: &colorectum-vs-free {column: Tumor type, positive: [Colorectum], negative: [Normal]}
   colorectum-vs-free-PDE: {<<: *PDE, label: *colorectum-vs-free}
   colorectum-vs-other-cancers-P:
     <<: *P
@@ -71,17 +61,12 @@ methods:
   colorectum-vs-other-cancers-PDE: {<<: *PDE, label: *colorectum-vs-other-cancers}
   colorectum-vs-rest-P:
     <<: *P
-    label: &colorectum-vs-rest
-      column: Tumor type
-      positive: [Colorectum]
+    label: &colorectum-vs-rest {column: Tumor type, positive: [Colorectum]}
   colorectum-vs-rest-PDE: {<<: *PDE, label: *colorectum-vs-rest}
 
   esophagus-vs-free-P:
     <<: *P
-    label: &esophagus-vs-free
-      column: Tumor type
-      positive: [Esophagus]
-      negative: [Normal]
+    label: &esophagus-vs-free {column: Tumor type, positive: [Esophagus], negative: [Normal]}
   esophagus-vs-free-PDE: {<<: *PDE, label: *esophagus-vs-free}
   esophagus-vs-other-cancers-P:
     <<: *P
@@ -92,17 +77,12 @@ methods:
   esophagus-vs-other-cancers-PDE: {<<: *PDE, label: *esophagus-vs-other-cancers}
   esophagus-vs-rest-P:
     <<: *P
-    label: &esophagus-vs-rest
-      column: Tumor type
-      positive: [Esophagus]
+    label: &esophagus-vs-rest {column: Tumor type, positive: [Esophagus]}
   esophagus-vs-rest-PDE: {<<: *PDE, label: *esophagus-vs-rest}
 
   liver-vs-free-P:
     <<: *P
-    label: &liver-vs-free
-      column: Tumor type
-      positive: [Liver]
-      negative: [Normal]
+    label: &liver-vs-free {column: Tumor type, positive: [Liver], negative: [Normal]}
   liver-vs-free-PDE: {<<: *PDE, label: *liver-vs-free}
   liver-vs-other-cancers-P:
     <<: *P
@@ -113,17 +93,12 @@ methods:
   liver-vs-other-cancers-PDE: {<<: *PDE, label: *liver-vs-other-cancers}
   liver-vs-rest-P:
     <<: *P
-    label: &liver-vs-rest
-      column: Tumor type
-      positive: [Liver]
+    label: &liver-vs-rest {column: Tumor type, positive: [Liver]}
   liver-vs-rest-PDE: {<<: *PDE, label: *liver-vs-rest}
 
   lung-vs-free-P:
     <<: *P
-    label: &lung-vs-free
-      column: Tumor type
-      positive: [Lung]
-      negative: [Normal]
+    label: &lung-vs-free {column: Tumor type, positive: [Lung], negative: [Normal]}
   lung-vs-free-PDE: {<<: *PDE, label: *lung-vs-free}
   lung-vs-other-cancers-P:
     <<: *P
@@ -134,17 +109,12 @@ methods:
   lung-vs-other-cancers-PDE: {<<: *PDE, label: *lung-vs-other-cancers}
   lung-vs-rest-P:
     <<: *P
-    label: &lung-vs-rest
-      column: Tumor type
-      positive: [Lung]
+    label: &lung-vs-rest {column: Tumor type, positive: [Lung]}
   lung-vs-rest-PDE: {<<: *PDE, label: *lung-vs-rest}
 
   ovary-vs-free-P:
     <<: *P
-    label: &ovary-vs-free
-      column: Tumor type
-      positive: [Ovary]
-      negative: [Normal]
+    label: &ovary-vs-free {column: Tumor type, positive: [Ovary], negative: [Normal]}
   ovary-vs-free-PDE: {<<: *PDE, label: *ovary-vs-free}
   ovary-vs-other-cancers-P:
     <<: *P
@@ -155,17 +125,12 @@ methods:
   ovary-vs-other-cancers-PDE: {<<: *PDE, label: *ovary-vs-other-cancers}
   ovary-vs-rest-P:
     <<: *P
-    label: &ovary-vs-rest
-      column: Tumor type
-      positive: [Ovary]
+    label: &ovary-vs-rest {column: Tumor type, positive: [Ovary]}
   ovary-vs-rest-PDE: {<<: *PDE, label: *ovary-vs-rest}
 
   pancreas-vs-free-P:
     <<: *P
-    label: &pancreas-vs-free
-      column: Tumor type
-      positive: [Pancreas]
-      negative: [Normal]
+    label: &pancreas-vs-free {column: Tumor type, positive: [Pancreas], negative: [Normal]}
   pancreas-vs-free-PDE: {<<: *PDE, label: *pancreas-vs-free}
   pancreas-vs-other-cancers-P:
     <<: *P
@@ -176,17 +141,12 @@ methods:
   pancreas-vs-other-cancers-PDE: {<<: *PDE, label: *pancreas-vs-other-cancers}
   pancreas-vs-rest-P:
     <<: *P
-    label: &pancreas-vs-rest
-      column: Tumor type
-      positive: [Pancreas]
+    label: &pancreas-vs-rest {column: Tumor type, positive: [Pancreas]}
   pancreas-vs-rest-PDE: {<<: *PDE, label: *pancreas-vs-rest}
 
   stomach-vs-free-P:
     <<: *P
-    label: &stomach-vs-free
-      column: Tumor type
-      positive: [Stomach]
-      negative: [Normal]
+    label: &stomach-vs-free {column: Tumor type, positive: [Stomach], negative: [Normal]}
   stomach-vs-free-PDE: {<<: *PDE, label: *stomach-vs-free}
   stomach-vs-other-cancers-P:
     <<: *P
@@ -197,7 +157,5 @@ methods:
   stomach-vs-other-cancers-PDE: {<<: *PDE, label: *stomach-vs-other-cancers}
   stomach-vs-rest-P:
     <<: *P
-    label: &stomach-vs-rest
-      column: Tumor type
-      positive: [Stomach]
+    label: &stomach-vs-rest {column: Tumor type, positive: [Stomach]}
   stomach-vs-rest-PDE: {<<: *PDE, label: *stomach-vs-rest}
