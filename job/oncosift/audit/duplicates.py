@@ -83,18 +83,20 @@ def duplicates(cohort: Cohort) -> list[Finding]:
 
 
 def _fingerprint(cohort: Cohort, sample: int) -> bytes:
-    digest = hashlib.sha256(_row_bytes(cohort.table, sample))
+    digest = hashlib.sha256(_row_bytes(cohort.table, sample, sample + 1))
     for each in cohort.sets:
-        rows = range(each.offsets[sample], each.offsets[sample + 1])
-        digest.update(len(rows).to_bytes(8) + b"".join(sorted(_row_bytes(each.columns, row) for row in rows)))
+        rows = _row_bytes(each.columns, *each.offsets[sample : sample + 2])
+        digest.update(len(rows).to_bytes(8) + rows)
     return digest.digest()
 
 
-def _row_bytes(block: Columns, row: int) -> bytes:
+def _row_bytes(block: Columns, start: int, stop: int) -> bytes:
+    """The same for these rows in any order."""
     # NaNs differ in their bits, and so do 0 and −0.
-    values = block.values[row] + 0.0
+    values = np.add(block.values[start:stop], 0.0, order="C")
     values[np.isnan(values)] = np.inf
-    return values.tobytes() + block.censored[row].tobytes()
+    rows = np.hstack([values.view(np.int8), block.censored[start:stop]])
+    return b"".join(sorted(map(np.ndarray.tobytes, rows)))
 
 
 def _surprise(block: Columns, j: int, rows: np.ndarray | slice = slice(None)) -> np.ndarray:

@@ -26,12 +26,14 @@ def categories(column: Cells, known: Sequence[str] = ()) -> tuple[tuple[str, ...
     """The levels and each cell's position in them, or NaN. Spellings that differ in case are one level."""
     texts, position = column.distinct()
     counts = np.bincount(position, minlength=len(texts))
-    keys = [None if is_missing(text) else _level_key(text) for text in texts]
-    by_use = sorted(zip(counts.tolist(), texts, keys, strict=True))
-    spelling = {key: text for _, text, key in by_use if key} | {_level_key(level): level for level in known}
-    code = {key: k for k, key in enumerate(sorted({key for key in keys if key}))}
+    keys = ["" if is_missing(text) else _level_key(text) for text in texts]
+    commonest: dict[str, tuple[int, str]] = {}
+    for key, use in zip(keys, zip(counts.tolist(), texts, strict=True), strict=True):
+        commonest[key] = max(commonest.get(key, use), use)
+    spelling = {_level_key(level): level for level in known}
+    code = {key: k for k, key in enumerate(sorted(filter(None, commonest)))}
     codes = np.array([code[key] if key else np.nan for key in keys], float)
-    return tuple(spelling[key] for key in code), codes[position]
+    return tuple(spelling.get(key) or commonest[key][1] for key in code), codes[position]
 
 
 def _level_key(text: str) -> str:

@@ -18,7 +18,7 @@ from oncosift.data.join import Joined, in_canonical_order, join_files
 from oncosift.data.names import Names, fold
 from oncosift.data.schema import Schema
 from oncosift.data.settings import Data, Files
-from oncosift.data.views import View, modelled, role_columns
+from oncosift.data.views import View, item_columns, modelled, noted_columns, role_columns
 from oncosift.errors import InputError
 from oncosift.settings import Label
 
@@ -101,7 +101,7 @@ def dataset_of(
     """From ``data``'s files, already read."""
     roles = role_columns(data, views)
     rules = list(dict.fromkeys([data.label, *(view.label for view in views if view.label)]))
-    noted = _noted_columns(joined, data, rules, stratify)
+    noted = noted_columns(joined, data, rules, stratify)
     everyone = np.sort(joined.ids)
     for rule in rules:
         joined.check_copies(noted[rule.column], everyone)
@@ -111,7 +111,7 @@ def dataset_of(
     chosen = {view: modelled(joined, data, view, roles) for view in views}
     features = set().union(*(names for names, _ in chosen.values()))
     joined.check_distinct(features)
-    items = _items(joined, data)
+    items = item_columns(joined, data)
     types: Types = dict.fromkeys(
         [*joined.names.match(data.categorical, "data.categorical"), *items.values()], ()
     )
@@ -155,36 +155,6 @@ def dataset_of(
         _external=outside,
         _origins={name: joined.frames[joined.file_of(name)].path for name in joined.names.all},
     )
-
-
-def _noted_columns(
-    joined: Joined, data: Data, rules: Sequence[Label], stratify: Sequence[str]
-) -> dict[str, str]:
-    """The file's name for each column that is kept as text, by that name and by the spec's."""
-    if any(fold(rule.column) == fold(data.id) for rule in rules):
-        raise InputError(f"{data.id!r} is both the id and the label. Name the diagnosis in label.column.")
-    named = {rule.column: "label.column" for rule in rules}
-    if data.group and fold(data.group) != fold(data.id):
-        named[data.group] = "data.group"
-    if data.batch:
-        named[data.batch] = "data.batch"
-    noted = {name: joined.scalars.require(name, key) for name, key in named.items()}
-    lists = {
-        "data.subgroups": data.subgroups,
-        "data.demographics": data.demographics,
-        "validation.stratify": stratify,
-    }
-    found = [name for key, patterns in lists.items() for name in joined.scalars.match(patterns, key)]
-    return noted | {name: name for name in (*noted.values(), *found)}
-
-
-def _items(joined: Joined, data: Data) -> dict[int, str]:
-    """Each set's item column, by the set's place among the files."""
-    return {
-        file: Names(filter(None, frame.names), frame.path).require(each.prefix + each.item, "'item'")
-        for file, (each, frame) in enumerate(zip(data.sets, joined.sets, strict=True), len(joined.tables))
-        if each.item
-    }
 
 
 def _samples(

@@ -76,7 +76,7 @@ class _Source:
         columns = [(j, name) for j, name in enumerate(self.grid.header) if wordy[j] or j < MAX_ID_COLUMNS]
         cells = {name: self.grid.cells[:, j] for j, name in columns[::-1]}
         kept = {n: c for n, c in cells.items() if not (c.values[~c.is_word & c.filled] % 1).any()}
-        return {name: pd.Series(column.text()) for name, column in reversed(kept.items())}
+        return {name: pd.Series(column.text(), dtype=object) for name, column in reversed(kept.items())}
 
     @cached_property
     def strays(self) -> list[str]:
@@ -169,9 +169,12 @@ def _linking_column(source: _Source, id_column: str, ids: set[str]) -> str | Non
     """The column that holds the samples' ids. Small numbers match by chance, so a name counts as well."""
     merits = {}
     for name, texts in source.texts.items():
-        shared = len(ids.intersection(texts))
-        plausible = fold(name) == fold(id_column) or sureness(name, ID_NAMES) or not texts.str.isdigit().all()
-        if plausible and 2 * shared > min(len(ids), texts.nunique()):
+        distinct = set(texts.to_numpy())
+        shared = len(ids & distinct)
+        plausible = (
+            fold(name) == fold(id_column) or sureness(name, ID_NAMES) or not all(map(str.isdigit, distinct))
+        )
+        if plausible and 2 * shared > min(len(ids), len(distinct)):
             merits[name] = (fold(name) == fold(id_column), shared)
     return max(merits, key=merits.__getitem__, default=None)
 
