@@ -21,6 +21,7 @@ DESIGNS = {
         rng.uniform(0.3, 1, (8, y.shape[1]))[np.arange(len(y)) % 4 * 2 + y[:, 0]],
         np.inf,
     ),
+    "two plates, 80:20": lambda y, rng: (0.3 + 0.9 * (y ^ (rng.random((len(y), 1)) < 0.2)), np.inf),
     "by sample": lambda y, rng: (rng.uniform(0.2, 0.6, y.shape) * (1 + y), np.inf),
 }
 
@@ -29,10 +30,13 @@ def censored_noise(design, printed=True, seed=0, n=400, width=20):
     rng = np.random.default_rng(seed)
     y = rng.permutation(n) % 2
     values = np.exp(rng.normal(size=(n, width)))
-    low, high = DESIGNS[design](np.tile(y[:, None], width), rng)
+    return censor(values, y, *DESIGNS[design](np.tile(y[:, None], width), rng), printed)
+
+
+def censor(values, y, low, high=np.inf, printed=False):
     flags = np.select([values < low, values > high], [BELOW, ABOVE]).astype(np.int8)
     values = np.clip(values, low, high) if printed else np.where(flags, np.nan, values)
-    return Cohort.of(Columns(tuple(f"p{j}" for j in range(width)), values, flags), y)
+    return Cohort.of(Columns(tuple(f"p{j}" for j in range(values.shape[1])), values, flags), y)
 
 
 def forest_auc(cohort, censored):
