@@ -20,7 +20,11 @@ FROM dependencies AS package
 COPY pyproject.toml README.md /src/
 COPY job /src/job
 # Installed apart, so that a change of code leaves the layer of dependencies as it is.
-RUN pip install --no-deps --no-warn-script-location --root /package /src
+# Its kernels are compiled where it will lie, because numba finds them by that path.
+RUN pip install --no-deps --no-warn-script-location --root /package /src \
+ && cp -r /package/opt/venv /opt \
+ && python -m oncosift.study.kernels \
+ && cp -r --parents /opt/venv/share/oncosift /package
 
 FROM ${BASE_IMAGE}
 COPY --from=dependencies /opt/venv /opt/venv

@@ -12,7 +12,8 @@ import click
 
 from oncosift import signals
 from oncosift.errors import Interrupted, OncosiftError
-from oncosift.study.machine import ONE_THREAD
+from oncosift.study.kernels import shipped_kernels
+from oncosift.study.machine import OBJECTS_PER_SWEEP, ONE_THREAD
 
 # Command name: its module in this package, in the order that --help lists them.
 COMMANDS = {
@@ -60,10 +61,12 @@ class _Stderr(logging.Handler):
 def main() -> None:
     signals.listen()
     os.environ.update(ONE_THREAD)
+    gc.set_threshold(OBJECTS_PER_SWEEP)
     logging.getLogger("oncosift").addHandler(_Stderr())
     logging.getLogger("oncosift").setLevel(logging.INFO)
     try:
-        oncosift()
+        with shipped_kernels():
+            oncosift()
     except (Exception, Interrupted) as error:
         if signals.received():
             message, code = signals.received(), Interrupted.exit_code

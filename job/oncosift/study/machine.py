@@ -9,6 +9,8 @@ from oncosift.errors import InputError
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
 )
+# At Python's default of 700, the garbage collector takes a tenth of the time of importing the libraries.
+OBJECTS_PER_SWEEP = 100_000
 
 BASE_BYTES = 2**30
 BYTES_PER_CELL = 40

@@ -4,6 +4,7 @@ It is sent ``{"spec", "key", "worker"}`` and then task indices. It answers with 
 ``{"log"}`` while a task runs, and with ``{"exit", "message"}`` when the task is over.
 """
 
+import gc
 import json
 import logging
 import os
@@ -18,6 +19,7 @@ from typing import Any
 from oncosift import signals
 from oncosift.errors import InputError, Interrupted, OncosiftError
 from oncosift.spec import Spec
+from oncosift.study.machine import OBJECTS_PER_SWEEP
 from oncosift.study.plan import Study, plan
 from oncosift.study.task import run_task
 
@@ -74,6 +76,7 @@ def _serve() -> None:
 
 if __name__ == "__main__":
     signals.listen()
+    gc.set_threshold(OBJECTS_PER_SWEEP)
     try:
         _serve()
     finally:
