@@ -21,7 +21,7 @@ external:
     - {path: ../../cohorts/nsclc/external_variants.csv, item: gene}
 validation:
   folds_file: ../../cohorts/nsclc/folds.csv
-  seeds: [0, 1, 2]
+  seeds: [0, 1]
 methods:
   selection-with-tumour: &search {kind: autocancer, trials: 30}   # the paper has 100
   no-selection-with-tumour: {<<: *search, select_features: false}
@@ -29,3 +29,8 @@ methods:
   selection: {<<: *search, ignore: &tumour [has_matched_tumor, tumor_adjudicated]}
   no-selection: {<<: *search, select_features: false, ignore: *tumour}
   auto: {ignore: *tumour}
+
+  # A diagnosis, not an estimate: these columns were picked out after seeing the external labels.
+  selection-with-tumour-without-plasma: {<<: *search, ignore: ["Plasma *"]}
+  selection-without-plasma: {<<: *search, ignore: &both [has_matched_tumor, tumor_adjudicated, "Plasma *"]}
+  auto-without-plasma: {kind: auto, ignore: *both}

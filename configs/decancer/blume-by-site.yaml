@@ -16,7 +16,7 @@ data:
   ignore: ["*spion"]   # the preparation's name
   group: site
 validation:
-  folds: 4   # only four sites have more than one control
+  folds: 5   # five sites have controls
 methods:
   DP: {kind: decancer, features: ["DP:*"]}
   SP003: {kind: decancer, features: ["SP003:*"]}

@@ -136,7 +136,7 @@ def test_settings_that_leave_no_choice_are_refused(given):
         DEcancerSettings(**given)
 
 
-SPECS = {"blume": 66, "blume-by-site": 30, "cancerseek": 12, "cancerseek-by-cancer": 96}
+SPECS = {"blume": 66, "blume-by-site": 36, "cancerseek": 12, "cancerseek-by-cancer": 96}
 
 
 def test_every_spec_loads():
