@@ -1,3 +1,4 @@
+import copy
 import csv
 import io
 import json
@@ -12,6 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 from oncosift.report import render
 from oncosift.report.console import table
+from oncosift.report.page import page as page_of
 from oncosift.report.words import interval
 from oncosift.study.reduce import reduce
 from tests.studies import CHEAP, finish, planned, samples, variants, write_study
@@ -141,6 +143,15 @@ def test_many_methods_keep_every_figure_but_not_all_on_the_page(summary):
     assert files["figures/roc-2.svg"].decode() in page
     assert files["figures/roc-3.svg"].decode() not in page and "roc-3" in page
     assert "Synthetic data" not in page
+
+
+def test_the_page_says_when_some_genes_were_not_examined(summary):
+    cheap = copy.deepcopy(summary["methods"]["cheap"])
+    cheap["interpretation"]["sets"][0] |= {"assayed": 5000, "examined": 1200}
+    text = page_of(
+        summary | {"methods": summary["methods"] | {"cheap": cheap}}, {"validation": [], "external": []}, []
+    )
+    assert text.count("could be examined") == text.count("Of its 5,000 values, 1,200 could be examined") == 1
 
 
 def test_a_method_is_compared_with_the_first_that_share_its_question(tmp_path, monkeypatch):

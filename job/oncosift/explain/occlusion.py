@@ -9,14 +9,13 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import logit
 
 from oncosift.cohort import SampleSet, gather
 from oncosift.explain.importance import Score
 from oncosift.inputs import Inputs
+from oncosift.stats.metrics import finite_logit
 
 NO_GENE = -1
-LEAST_PROBABILITY = 1e-6
 PAIRED_GENES = 6
 # Rows scored over all the copies that lack a gene, and in one call.
 ROWS, ROWS_AT_ONCE = 200_000, 10_000
@@ -44,7 +43,7 @@ def occlusion(score: Score, inputs: Inputs, at: int, raw: SampleSet) -> dict[str
     sum of what each adds without the other.
     """
     gene_of_row, names = genes_of(raw)
-    sizes = 1 + sum(np.diff(each.offsets) for each in inputs.sets) + np.zeros(len(inputs), int)
+    sizes = 1 + inputs.set_rows
 
     def odds(samples: np.ndarray, *absent: np.ndarray) -> np.ndarray:
         batches = np.split(
@@ -55,9 +54,9 @@ def occlusion(score: Score, inputs: Inputs, at: int, raw: SampleSet) -> dict[str
             for batch in batches
             if len(batch)
         ]
-        return logit(np.clip(np.concatenate([[], *scores]), LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
+        return finite_logit(np.concatenate([[], *scores]))
 
-    sample, gene = _commonest(*carriers_of(raw).nonzero(), sizes)
+    sample, gene = _commonest(carriers_of(raw), sizes)
     intact = odds(np.arange(len(inputs)))
     effect = intact[sample] - odds(sample, gene)
     first, second = _pairs(sample, effect)
@@ -76,8 +75,9 @@ def occlusion(score: Score, inputs: Inputs, at: int, raw: SampleSet) -> dict[str
     }
 
 
-def _commonest(sample: np.ndarray, gene: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The carriers of the commonest genes, as many genes as ``ROWS`` allows."""
+def _commonest(carriers: csr_array, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample and gene, by sample, for as many of the commonest genes as ``ROWS`` allows."""
+    sample, gene = carriers.nonzero()
     order = np.argsort(-np.bincount(gene), kind="stable")
     spent = np.bincount(gene, sizes[sample])[order].cumsum()
     kept = np.isin(gene, order[: max(spent.searchsorted(ROWS, "right"), PAIRED_GENES)])

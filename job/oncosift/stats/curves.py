@@ -4,17 +4,16 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from oncosift.stats.intervals import Spread, estimate, rate
-from oncosift.stats.metrics import calls_by_cutoff
+from oncosift.stats.metrics import calls_by_cutoff, finite_logit
 from oncosift.stats.tested import Tested
 
 # Finer where screening tests work.
 FALSE_POSITIVE_RATES = np.concatenate([np.arange(0, 50, 2), np.arange(50, 1001, 10)]) / 1000
 RECALLS = np.arange(1, 101) / 100
 BINS, LEAST_PER_BIN = 10, 15
-LEAST_PROBABILITY = 1e-6
 NEWTON_STEPS = 30
 
 
@@ -51,7 +50,7 @@ def calibration(tested: Tested) -> dict[str, Any]:
 
 def _line(tested: Tested) -> dict[str, Any]:
     """Logistic regression with a sandwich variance by person. There is no line where the classes separate."""
-    odds = logit(np.clip(tested.score, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
+    odds = finite_logit(tested.score)
     cases, controls = odds[tested.y == 1], odds[tested.y == 0]
     if not (tested.scarcer_class and cases.min() < controls.max() and controls.min() < cases.max()):
         return {"slope": estimate(math.nan), "intercept": estimate(math.nan)}

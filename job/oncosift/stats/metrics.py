@@ -6,13 +6,19 @@ n: samples. b: resamples. k: cut-offs, from "call nobody" to "call everybody"; t
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import logit
 
 HALF = 0.5
 """Accuracy, precision, recall and F1 count a sample as positive above this probability, as the papers do."""
 
 METRICS = ("roc_auc", "pr_auc", "accuracy", "precision", "recall", "f1", "brier")
+LEAST_PROBABILITY = 1e-6
 
 Column = np.ndarray | Sequence[float | None]
+
+
+def finite_logit(score: np.ndarray) -> np.ndarray:
+    return logit(np.clip(score, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
 
 
 def calls_by_cutoff(y: np.ndarray, score: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -15,13 +15,12 @@ from oncosift.stats import paired
 from oncosift.stats.estimates import estimates
 from oncosift.stats.subgroups import Levels, by_subgroup, crossed, describe
 from oncosift.stats.tested import Tested
-from oncosift.study.result import FINAL, MethodResults, Result, Scored
-from oncosift.study.summary_models import fold_rows, panel, search, threshold
+from oncosift.study.result import FINAL, MethodResults, Scored
+from oncosift.study.summary_models import Results, fold_rows, panel, search, threshold
 from oncosift.study.summary_reasons import interpretation
 
 PAIRED = {"roc_auc": paired.auc_pulls, "sensitivity": paired.sensitivity_pulls}
 MOST_RIVALS = 20  # every two methods would grow as their square
-Task = tuple[int, str]
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,7 @@ def _described(cohort: Cohort | None, notes: pd.DataFrame | None) -> dict[str, A
     return counts | describe(cohort.y, _levels(notes, cohort, columns))
 
 
-def _evidence(cohort: Cohort, results: Mapping[Task, Result], tasks: Sequence[Task]) -> Evidence | None:
+def _evidence(cohort: Cohort, results: Results, tasks: Sequence[tuple[int, str]]) -> Evidence | None:
     """None where no labelled sample was scored. Seeds and folds are numbered alike for every method."""
     scored = {task: result.scored for task, result in sorted(results.items()) if result.scored}
     if not scored:
