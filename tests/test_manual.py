@@ -20,11 +20,15 @@ def test_the_readmes_commands_run_on_a_table_of_ones_own(tmp_path):
     table[60:].to_csv(tmp_path / "new_samples.csv", index=False)
     blocks = "".join((ROOT / "README.md").read_text().split("```")[1::2])
     commands = re.findall(r"^oncosift (.+)$", blocks, re.MULTILINE)
-    assert len(commands) == 4
+    assert {"init", "check", "run", "predict"} <= {command.split()[0] for command in commands}
     for command in commands:
         oncosift(*shlex.split(command), cwd=tmp_path)
     assert pd.read_csv(tmp_path / "scores.csv")["sample"].tolist() == table["Sample ID"][60:].tolist()
     assert (tmp_path / "results/report.html").exists()
+    assert (tmp_path / "results/mlflow.db").exists()
+    script = oncosift("submit", "slurm", "spec.yaml", "--dry-run", cwd=tmp_path).stdout
+    assert "oncosift reduce" in script
+    assert "oncosift task" not in script, "finished work is not submitted again"
 
 
 def test_the_demo_finds_its_planted_markers(tmp_path):
