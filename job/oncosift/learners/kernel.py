@@ -41,7 +41,8 @@ class Kernel:
     def between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """(len(a), len(b)) float64."""
         if self.shape == "laplace":
-            exponent = cdist(a * self.rates, b * self.rates, "cityblock")
+            # Selected columns come column-major, which cdist reads three times as slowly.
+            exponent = cdist(*(np.multiply(each, self.rates, order="C") for each in (a, b)), "cityblock")
         else:
             exponent = (-2 * self.rates * a) @ b.T
             exponent += (np.square(a, dtype=float) @ self.rates)[:, None]
