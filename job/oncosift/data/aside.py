@@ -31,7 +31,7 @@ def is_free_text(columns: Columns, name: str) -> bool:
 def paperwork(columns: Columns, one_row_each: bool = True) -> dict[str, str]:
     """Each such column, with what it is. In a set, many levels are ordinary: they may be its variants."""
     head = columns.values[:MIN_SERIALS]
-    maybe_serials = ~((head < YEAR_2000) | (head > YEAR_2040)).any(axis=0)
+    maybe_serials = np.count_nonzero((head < YEAR_2000) | (head > YEAR_2040), axis=0) == 0
     found = {}
     for j, name in enumerate(columns.names):
         words, levels = fold(name).replace("_", " "), columns.levels.get(name)

@@ -90,7 +90,7 @@ def _odd_columns(frame: Frame) -> np.ndarray:
     """False for the bulk of a wide table: columns of measurements, and not of words or running numbers."""
     cells = frame.cells
     counts_up = np.ptp(cells.values, axis=0) == len(cells) - 1 if len(cells) else False
-    return cells.holding(Kind.WORD, Kind.PERCENTAGE, Kind.AMBIGUOUS).any(axis=0) | counts_up
+    return cells.holding(Kind.WORD, Kind.PERCENTAGE, Kind.AMBIGUOUS).sum(axis=0).astype(bool) | counts_up
 
 
 def _role(name: str, joined: Joined, proposal: _Proposal) -> str | None:
