@@ -13,7 +13,7 @@ from oncosift.data import labels
 from oncosift.data.columns import as_text
 from oncosift.data.grid import grid_of
 from oncosift.data.join import Joined
-from oncosift.data.names import Names
+from oncosift.data.names import Names, fold
 from oncosift.data.schema import Schema
 from oncosift.data.settings import Data, File, SetTable, Table
 from oncosift.data.shapes import Frame, frame_of, read_frame
@@ -88,7 +88,15 @@ def samples_from_frames(
         return frame_of(grid_of(file, rows, id_column), file, id_column)
 
     frames = [read(SetTable(path=f"set {k + 1}"), rows) for k, rows in enumerate(sets)]
-    return _cohort(layout, Joined([read(Table(path="the table"), table)], frames))
+    return _cohort(layout, Joined([read(Table(path="the table"), _needed(layout, table))], frames))
+
+
+def _needed(layout: dict[str, Any], table: pd.DataFrame) -> pd.DataFrame:
+    """Without the columns that the model does not read, unless one of them may be a misspelt marker."""
+    held = pd.Index([fold(str(name)) for name in table.columns])
+    markers = set(map(fold, layout["schema"]["table"]))
+    roles = {fold(name or "") for name in (layout["id"], layout["label"]["column"], layout["group"])}
+    return table.loc[:, held.isin(markers | roles)] if markers <= set(held) else table
 
 
 def _cohort(layout: dict[str, Any], joined: Joined) -> Cohort:
