@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 BELOW, ABOVE = -1, 1
+CELLS_HASHED_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -142,6 +143,7 @@ class Cohort:
         digest = hashlib.sha256(json.dumps(text).encode())
         for block in self.blocks:
             # NaNs differ in their bits between processors.
-            digest.update(np.where(np.isnan(block.values), np.inf, block.values).tobytes())
+            for rows in np.array_split(block.values, 1 + block.values.size // CELLS_HASHED_AT_ONCE):
+                digest.update(np.where(np.isnan(rows), np.inf, rows).tobytes())
             digest.update(block.censored.tobytes())
         return digest.hexdigest()
