@@ -17,6 +17,7 @@ from typing import Any
 import pyarrow as pa
 
 from oncosift import storage
+from oncosift.data.limits import check_limit
 from oncosift.data.names import Names, fold, listing
 from oncosift.data.settings import File
 from oncosift.errors import InputError
@@ -45,9 +46,12 @@ def damaged(file: File, error: Exception) -> InputError:
 
 def text_rows(file: File) -> tuple[Rows, str]:
     """The rows, and what parts their cells."""
-    lines = _lines(file)
+    content = storage.read_input(file.path)
+    lines = _lines(file, content)
     head = list(islice(lines, 50))
     delimiter = {"tab": "\t", "space": " "}.get(file.delimiter or "", file.delimiter) or _delimiter(head)
+    if delimiter != " ":  # which may pad
+        check_limit(file.path, content.count(delimiter.encode()), "cells")
     return _split(file, chain(head, lines), delimiter), delimiter
 
 
@@ -69,8 +73,8 @@ DECOMPRESS: dict[str, Callable[[io.BytesIO], Any]] = {
 }
 
 
-def _lines(file: File) -> Iterator[str]:
-    stream = io.BytesIO(storage.read_input(file.path))
+def _lines(file: File, content: bytes) -> Iterator[str]:
+    stream = io.BytesIO(content)
     encoding = "utf-8-sig" if file.encoding == "utf-8" else file.encoding
     try:
         plain = DECOMPRESS[suffix(file)](stream) if suffix(file) in DECOMPRESS else stream

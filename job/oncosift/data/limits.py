@@ -2,7 +2,7 @@
 
 from oncosift.errors import InputError
 
-LIMITS = {"samples": 1_000_000, "columns": 200_000, "cells": 250_000_000, "rows for one sample": 50_000}
+LIMITS = {"samples": 1_000_000, "columns": 200_000, "cells": 500_000_000, "rows for one sample": 50_000}
 
 
 def check_limit(path: str, count: int, what: str) -> None:
