@@ -1,10 +1,11 @@
-"""What oncosift costs around the search: start-up, many tasks on S3, faults and scoring.
+"""What oncosift costs around the search: start-up, faults, many tasks on S3, and a second core.
 
-    python -m benchmarks.overhead
+    python -m benchmarks.overhead commands|tasks|estimator|cores
 
 Run it from the checkout on an idle machine. It starts its own MinIO and MLflow servers on loopback.
 """
 
+import argparse
 import os
 import signal
 import socket
@@ -14,15 +15,17 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import boto3
-import numpy as np
 import pandas as pd
 
 import tests.conftest  # noqa: F401  (dummy keys and no telemetry)
+from oncosift import OncosiftClassifier
 from oncosift.study.demo import synthetic_tables, write_demo
 from oncosift.study.records import publish, read_result
+from tests.cohorts import simulate
 from tests.services import free_port, minio_server, mlflow_server
 from tests.studies import CHEAP, COMMAND, finish, oncosift, planned, samples, until, variants, write_study
 
@@ -39,16 +42,19 @@ def start_up(folder: Path, mlflow: str) -> None:
         oncosift("--help")
     least = {"auto": {"trials": 1}, "autocancer": {"trials": 1, "copies": 1, "space": {"epochs": 1}}}
     path = write_study(folder, methods=least)
-    oncosift("task", path, "--index", 0)  # compiles the kernels, once per installation
+    for index in (0, 5):  # these compile the kernels, once per installation
+        oncosift("task", path, "--index", index)
     with timed("task, auto, one trial"):
         oncosift("task", path, "--index", 1)
     with timed("task, autocancer, one trial"):
         oncosift("task", path, "--index", 3)
+    with timed("the same with no kernel compiled yet"):
+        oncosift("task", path, "--index", 4, env=os.environ | {"NUMBA_CACHE_DIR": str(folder / "cold")})
     with socket.create_server(("127.0.0.1", 0)) as deaf:
         ports = {"down": free_port(), "hung": deaf.getsockname()[1]}
         uris = {"up": mlflow} | {state: f"http://127.0.0.1:{port}" for state, port in ports.items()}
         for state, uri in uris.items():
-            with timed(f"the same with MLflow {state}"):
+            with timed(f"the same, compiled, with MLflow {state}"):
                 oncosift(
                     "task", path, "--index", 3, "--set", f"output={state}", "--set", f"tracking.uri={uri}"
                 )
@@ -88,37 +94,56 @@ def many_tasks(folder: Path, mlflow: str) -> None:
             oncosift("reduce", path, "--set", f"tracking.uri={mlflow}")
 
 
-def workers_and_scoring(folder: Path) -> None:
+def commands(folder: Path) -> None:
+    """The quick ones, on the demo's cohort."""
     path = write_demo(folder)
-    for workers in (1, 2):
-        with timed(f"run, the demo, {workers} core(s)"):
-            cores = sorted(os.sched_getaffinity(0))[:workers]
-            oncosift(
-                "run",
-                path,
-                "--set",
-                f"output=on{workers}",
-                preexec_fn=lambda c=cores: os.sched_setaffinity(0, c),
-            )
-    files = []
-    for name, table in synthetic_tables().items():
-        copies = np.repeat(np.arange(334), len(table)).astype(str)
-        many = pd.concat([table] * 334, ignore_index=True)
-        many.assign(sample=many["sample"] + "-" + copies).to_csv(folder / f"many_{name}", index=False)
-        files.append(folder / f"many_{name}")
-    for method in ("auto", "autocancer"):
-        with timed(f"predict, 100,200 samples with variants, the demo's {method} model"):
-            oncosift("predict", folder / "on2/models" / method, *files, "--out", folder / "scores.csv")
+    tables = [folder / name for name in synthetic_tables()]
+    (folder / "new").mkdir()
+    with timed("init"):
+        oncosift("init", *tables, cwd=folder / "new")
+    for command in (["check"], ["status"], ["submit", "slurm", "--dry-run"]):
+        with timed(" ".join(command)):
+            oncosift(*command, path)
+
+
+def estimator() -> None:
+    for n in (200, 200, 2000, 20_000):  # the first also loads the libraries
+        cohort = simulate(n, planted=5, noise=45, effect=0.8)
+        with timed(f"OncosiftClassifier.fit, {n} x 50"):
+            model = OncosiftClassifier().fit(cohort.table.values, cohort.y)
+    for n in (1, 20_000):
+        with timed(f"predict_proba, {n} sample(s)"):
+            model.predict_proba(cohort.table.values[:n])
+
+
+def cores(folder: Path, spec: Path | None) -> None:
+    path = spec or write_demo(folder)
+    for count in (1, 2):
+        pin = partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:count])
+        with timed(f"run on {count} core(s)"):
+            oncosift("run", path, "--set", f"output={folder / str(count)}", preexec_fn=pin)
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("part", choices=["commands", "tasks", "estimator", "cores"])
+    parser.add_argument("spec", type=Path, nargs="?", help="for cores; default: the demo")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        with minio_server(scratch) as endpoint, mlflow_server(scratch) as mlflow:
-            os.environ["AWS_ENDPOINT_URL"] = endpoint
-            start_up(Path(scratch, "start"), mlflow)
-            stopping(Path(scratch, "stop"))
-            many_tasks(Path(scratch, "many"), mlflow)
-        workers_and_scoring(Path(scratch, "demo"))
+        folder = Path(scratch)
+        if options.part == "estimator":
+            estimator()
+        elif options.part == "cores":
+            cores(folder, options.spec)
+        else:
+            with minio_server(scratch) as endpoint, mlflow_server(scratch) as mlflow:
+                os.environ["AWS_ENDPOINT_URL"] = endpoint
+                if options.part == "tasks":
+                    many_tasks(folder, mlflow)
+                else:
+                    start_up(folder / "start", mlflow)
+                    stopping(folder / "stop")
+                    commands(folder / "demo")
 
 
 if __name__ == "__main__":

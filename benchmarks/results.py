@@ -64,8 +64,9 @@ def five_metrics(name: str, block: str = "validation", skip: str | None = None) 
 
 
 def nsclc() -> None:
-    for block in ("validation", "external"):
-        five_metrics("autocancer/tables", block)
+    for name in ("autocancer/tables", "comparators/nsclc"):
+        for block in ("validation", "external"):
+            five_metrics(name, block)
 
 
 def lucas() -> None:

@@ -23,7 +23,7 @@ validation:
   folds_file: ../../cohorts/nsclc/folds.csv
   seeds: [0, 1]
 methods:
-  selection-with-tumour: &search {kind: autocancer, trials: 30}   # the paper has 100
+  selection-with-tumour: &search {kind: autocancer}
   no-selection-with-tumour: {<<: *search, select_features: false}
   auto-with-tumour: {kind: auto}
   selection: {<<: *search, ignore: &tumour [has_matched_tumor, tumor_adjudicated]}
