@@ -6,6 +6,7 @@ import io
 import lzma
 import tempfile
 import zipfile
+from html import escape
 from pathlib import Path
 
 import numpy as np
@@ -70,6 +71,21 @@ def workbook(rows):
     return content.getvalue()
 
 
+def open_document(rows):
+    def element(name, content, attributes=""):
+        return f"<table:{name}{attributes}>{content}</table:{name}>"
+
+    def cell(value):
+        return element("table-cell", f"<text:p>{escape(str(value))}</text:p>", ' office:value-type="string"')
+
+    table = "".join(element("table-row", "".join(map(cell, row))) for row in [HEADER, *rows])
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", element("table", table, ' table:name="Results"'))
+    return content.getvalue()
+
+
 def zipped(rows):
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         archive.writestr("t.csv", text(rows))
@@ -96,6 +112,7 @@ FORMS = {
     "zstd": lambda r: ("t.csv.zst", pa.compress(text(r).encode(), "zstd", asbytes=True)),
     "zip": lambda r: ("t.zip", zipped(r)),
     "excel": lambda r: ("t.xlsx", workbook(r)),
+    "open document": lambda r: ("t.ods", open_document(r)),
     "parquet": lambda r: ("t.parquet", pd.DataFrame(r, columns=HEADER).set_index("id").to_parquet()),
     "decimal commas": lambda r: ("t.csv", text(r, number=continental, delimiter=";")),
     "quoted decimal commas": lambda r: ("t.csv", text(r, number=continental)),

@@ -39,7 +39,7 @@ LONG = {"shape": "long", "feature": "assay", "value": "npx"}
         ("t.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-9], {}, "damaged"),
         ("t.xlsx", CLEAN, {}, "damaged"),
         ("t.parquet", CLEAN, {}, "damaged"),
-        ("t.xls", CLEAN, {}, "Save it as .xlsx"),
+        ("t.xls", CLEAN, {}, "damaged"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else str(value)[-25:],
 )
@@ -67,6 +67,28 @@ def test_a_workbook_with_two_tables_needs_its_sheet(tmp_path):
     with pytest.raises(InputError, match=r"'Sheet', 'Repeat'.*'sheet'"):
         cohort(path)
     assert cohort({"path": path, "sheet": "repeat"}).ids.tolist() == ["007", "8"]
+
+
+def test_a_table_away_from_a1_keeps_its_row_numbers_and_padded_ids(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [["id", "dx", "a"], *([k, ["cancer", "healthy"][k % 2], k / 7] for k in range(30))]
+    for row in [[], [], *([None, None, *row] for row in rows)]:
+        book.active.append(row)
+    book.active["C11"].number_format = "0000"
+    book.save(path := tmp_path / "t.xlsx")
+    assert "0007" in cohort(str(path)).ids
+    book.active["E11"] = "haemolysed"
+    book.save(path)
+    with pytest.raises(InputError, match=r"'haemolysed', row 11"):
+        cohort(str(path))
+
+
+def test_a_stray_cell_far_from_a_workbooks_table_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "id", "x"
+    book.save(path := tmp_path / "t.xlsx")
+    with pytest.raises(InputError, match=r"t.xlsx.*stray cell"):
+        cohort(str(path))
 
 
 @pytest.mark.parametrize("what", limits.LIMITS)

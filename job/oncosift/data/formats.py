@@ -1,11 +1,10 @@
-"""Delimited text and workbooks as rows of text."""
+"""Delimited text as rows of text."""
 
 import bz2
 import csv
 import gzip
 import io
 import lzma
-import warnings
 import zipfile
 import zlib
 from collections import Counter
@@ -18,7 +17,7 @@ import pyarrow as pa
 
 from oncosift import storage
 from oncosift.data.limits import check_limit
-from oncosift.data.names import Names, fold, listing
+from oncosift.data.names import listing
 from oncosift.data.settings import File
 from oncosift.errors import InputError
 
@@ -118,54 +117,3 @@ def _split(file: File, lines: Iterator[str], delimiter: str) -> Rows:
             raise InputError(
                 f"{file.path}: a quote opens in row {count} and never closes. Close or remove it."
             ) from None
-
-
-def workbook_rows(file: File, key: str | None) -> Rows:
-    """The sheet that the spec names, or the only one with the column ``key``."""
-    import openpyxl  # takes 0.1 s
-
-    if suffix(file) in (".xls", ".ods", ".xlsb"):
-        raise InputError(f"{file.path}: {suffix(file)} workbooks are not read. Save it as .xlsx or CSV.")
-    stream = io.BytesIO(storage.read_input(file.path))
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about styles
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-        yield from map(CELL.join, _sheet_rows(book[_sheet_name(file, book, key)]))
-    except (*DAMAGE, KeyError, SyntaxError) as error:
-        raise damaged(file, error) from None
-
-
-def _sheet_name(file: File, book: Any, key: str | None) -> str:
-    if file.sheet:
-        if found := Names(book.sheetnames, file.path).find(file.sheet):
-            return found
-        raise InputError(
-            f"{file.path} has no sheet {file.sheet!r}. Set 'sheet' to: {listing(book.sheetnames)}."
-        )
-
-    def tables(column: str | None) -> Iterator[str]:
-        for sheet in book.worksheets:
-            rows = (row for row in islice(_sheet_rows(sheet), HEAD_ROWS) if sum(map(bool, row)) > 1)
-            if sheet.sheet_state == "visible" and any(
-                column is None or fold(column) in map(fold, row) for row in rows
-            ):
-                yield sheet.title
-
-    keyed = list(tables(key))
-    if len(keyed) > 1:
-        raise InputError(f"{file.path} has several tables: {listing(keyed)}. Set 'sheet' beside its path.")
-    return next(chain(keyed, tables(None), book.sheetnames))
-
-
-def _sheet_rows(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # some writers state them wrongly
-    for row in sheet.iter_rows():
-        yield [_shown(cell) for cell in row]
-
-
-def _shown(cell: Any) -> str:
-    if cell.value is None:
-        return ""
-    if type(cell.value) is int and set(cell.number_format) == {"0"}:
-        return str(cell.value).zfill(len(cell.number_format))  # 7 shown as 007
-    return str(cell.value)

@@ -20,10 +20,10 @@ from oncosift.data.limits import check_limit
 from oncosift.data.names import Names, clean, fold
 from oncosift.data.numerals import Notation, number_text
 from oncosift.data.settings import File
+from oncosift.data.workbook import WORKBOOKS, workbook_rows
 from oncosift.errors import InputError
 
 BLOCK_CELLS = 250_000
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 # What pandas and readr write over a column that had no header.
 STAND_IN_HEADER = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.\d+")
 
@@ -60,7 +60,7 @@ def read_grid(file: File, key: str | None, verbatim: Collection[str] = (), sampl
     if formats.suffix(file) in (".parquet", ".pq"):
         return _read_parquet(file, key, verbatim, samples)
     if formats.suffix(file) in WORKBOOKS:
-        rows, delimiter = formats.workbook_rows(file, key), ""
+        rows, delimiter = workbook_rows(file, key), ""
     else:
         rows, delimiter = formats.text_rows(file)
     first_rows = list(islice(rows, 1))
