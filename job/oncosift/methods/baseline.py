@@ -76,4 +76,4 @@ def _value(key: str, text: str, dimension: Dimension) -> Value:
     raise InputError(f"fixed.{key} must be {noun} from {dimension.low} to {dimension.high} (got {text!r}).")
 
 
-METHOD = Method(BaselineSettings, fit, version=1)
+METHOD = Method(BaselineSettings, fit, version=2)

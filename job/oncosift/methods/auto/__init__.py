@@ -74,4 +74,4 @@ def _described(recipes: list[Recipe]) -> dict[str, Value]:
     return lines
 
 
-METHOD = Method(AutoSettings, fit, version=2)
+METHOD = Method(AutoSettings, fit, version=3)

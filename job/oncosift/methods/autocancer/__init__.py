@@ -70,4 +70,4 @@ def fit(cohort: Cohort, settings: AutoCancerSettings, context: Context) -> Detec
     return locked(finalists - 1)
 
 
-METHOD = Method(AutoCancerSettings, fit, version=1)
+METHOD = Method(AutoCancerSettings, fit, version=2)

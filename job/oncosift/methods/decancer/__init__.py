@@ -13,4 +13,4 @@ def fit(cohort: Cohort, settings: DEcancerSettings, context: Context) -> Detecto
     return run(cohort, settings, context)
 
 
-METHOD = Method(DEcancerSettings, fit, version=1)
+METHOD = Method(DEcancerSettings, fit, version=2)
