@@ -55,6 +55,13 @@ def test_each_column_gets_a_role():
     assert set(read.features) == {"Age", "CRP", *MARKERS}
 
 
+@pytest.mark.parametrize("word", ["saturated", "> upper limit", "< LOD (rerun)", "Too high", "healthy"])
+def test_a_word_that_says_something_is_not_proposed_as_missing(word):
+    SHEET.join(MARKERS, on="Sample ID").assign(CRP=[word, *RNG.random(39)]).to_csv("t.csv")
+    data, read = init("t.csv")
+    assert (data.tables[0].missing, data.ignore, len(read)) == ((), ("CRP",), 40)
+
+
 @pytest.mark.parametrize("shape", ["samples-in-rows", "features-in-rows", "long"])
 def test_shapes_and_sets_are_recognised(shape):
     SHEET.to_excel("sheet.xlsx", index=False)

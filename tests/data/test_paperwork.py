@@ -1,6 +1,7 @@
 """Dates, notes and totals are not markers, however they are written."""
 
 import datetime
+from itertools import permutations
 
 import pytest
 from hypothesis import given, settings
@@ -43,11 +44,23 @@ def test_paperwork_is_modelled_only_when_named(tmp_path, name, cells):
         ("Age at draw date", range(50, 74)),
         ("reads", range(30_000, 54_000, 1_000)),
         ("intensity", [serial + 0.25 for serial in SERIALS]),
+        ("arachidate", [serial + 0.25 for serial in SERIALS]),
+        ("reads_received", range(6_000, 30_000, 1_000)),
+        ("cfDNA collected (pg)", range(6_000, 30_000, 1_000)),
+        ("Reads at draw date", range(100_000, 124_000, 1_000)),
         ("NOTCH1", ["wild type", "mutant"] * 12),
     ],
 )
 def test_measurements_that_resemble_it_stay(tmp_path, name, cells):
     assert name in cohort(table(tmp_path, name, cells)).features
+
+
+def test_a_bin_whose_counts_look_like_days_stays_among_its_like(tmp_path):
+    bins = [f"bin{j}" for j in range(20)]
+    rows = [[f"S{k}", ("cancer", "healthy")[k % 2], *range(k, 80_000, 4_000)] for k in range(24)]
+    assert set(cohort(write(tmp_path, "t.csv", delimited([["id", "dx", *bins], *rows]))).features) == set(
+        bins
+    )
 
 
 def test_a_sets_dates_are_set_aside(tmp_path):
@@ -62,8 +75,9 @@ def matrix(folder, text):
     )
 
 
-def test_a_matrix_loses_only_its_closing_totals(tmp_path):
-    read = matrix(tmp_path, "f,S1,S2,S3,S4\nMean,1,2,3,4\nx,1,1,2,2\nTotal,2,3,5,6\n")
+@pytest.mark.parametrize("rows", [*permutations(["Mean,1,2,3,9", "x,4,1,2,2", "Total,5,3,5,11"])])
+def test_a_matrix_loses_only_its_true_totals_wherever_they_stand(tmp_path, rows):
+    read = matrix(tmp_path, "\n".join(["f,S1,S2,S3,S4", *rows]))
     assert set(read.features) == {"a", "b", "Mean", "x"}
 
 

@@ -8,9 +8,11 @@ from oncosift.cohort import Columns
 from oncosift.data.names import fold
 
 MIN_FREE_TEXTS = 20
+CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 NOTE_NAME = re.compile(r"\b(note|comment|remark)s?$")
 DATE_NAME = re.compile(
-    r"\b(date|datetime|timestamp|do[bd]|birth(date|day)?|collected|drawn|received)\b|[a-z]{4}date$"
+    r"\b(date|datetime|timestamp|do[bd]|birth(day)?|(birth|draw|sample|collection|visit|run)date)\b"
+    r"|^(sample |blood )?(collected|drawn|received)( on| at)?$"
 )
 WRITTEN_DATE = re.compile(
     r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){1,2}|\d\d?[- ][a-z]{3,9}[- ](\d\d){1,2}"
@@ -19,6 +21,10 @@ WRITTEN_DATE = re.compile(
 # A spreadsheet counts days from 1900.
 YEAR_1914, YEAR_2000, YEAR_2040 = 5_115, 36_526, 51_136
 MIN_SERIALS = 20
+# As a spreadsheet's days, as 20220301, and as Unix seconds.
+DATE_RANGES = ((YEAR_1914, YEAR_2040), (1914_01_01, 2040_01_01), (0.9e9, 2.2e9))
+# More columns of whole numbers about that large are an assay's, such as read counts, which may look like days.
+MAX_DATE_COLUMNS = 10
 
 
 def is_free_text(columns: Columns, name: str) -> bool:
@@ -30,14 +36,11 @@ def is_free_text(columns: Columns, name: str) -> bool:
 
 def paperwork(columns: Columns, one_row_each: bool = True) -> dict[str, str]:
     """Each such column, with what it is. In a set, many levels are ordinary: they may be its variants."""
-    head = columns.values[:MIN_SERIALS]
-    maybe_serials = np.count_nonzero((head < YEAR_2000) | (head > YEAR_2040), axis=0) == 0
-    found = {}
+    serials, found = _serial_days(columns.values), {}
     for j, name in enumerate(columns.names):
-        words, levels = fold(name).replace("_", " "), columns.levels.get(name)
+        words, levels = fold(CAMEL_JOINT.sub(" ", name)).replace("_", " "), columns.levels.get(name)
         if levels is None:
-            named = bool(DATE_NAME.search(words))
-            if (named or maybe_serials[j]) and _counts_days(columns.values[:, j], named):
+            if j in serials or (DATE_NAME.search(words) and _in_a_range_of_dates(columns.values[:, j])):
                 found[name] = "a date, written as a number"
         elif _are_dates(levels):
             found[name] = "a date"
@@ -53,11 +56,19 @@ def _are_dates(levels: tuple[str, ...]) -> bool:
     return 2 * sum(bool(WRITTEN_DATE.fullmatch(fold(level))) for level in some) > len(some)
 
 
-def _counts_days(values: np.ndarray, named: bool) -> bool:
-    """Under a date's name, any number too large for an age or an interval; else only this century's days."""
+def _in_a_range_of_dates(values: np.ndarray) -> bool:
     known = values[~np.isnan(values)]
-    if named:
-        return bool(len(known) and np.median(known) > YEAR_1914)
-    return len(known) >= MIN_SERIALS and bool(
-        ((known >= YEAR_2000) & (known <= YEAR_2040) & (known % 1 == 0)).all()
-    )
+    return any(((known > low) & (known < high)).sum() > 0.9 * len(known) for low, high in DATE_RANGES)
+
+
+def _serial_days(values: np.ndarray) -> set[int]:
+    """The columns that hold only this century's days, whatever their names."""
+    low, high = (each.reduce(values, axis=0, initial=np.nan) for each in (np.fmin, np.fmax))
+
+    def whole(j: int) -> bool:
+        known = values[~np.isnan(values[:, j]), j]
+        return len(known) >= MIN_SERIALS and not (known % 1).any()
+
+    days = set(filter(whole, np.flatnonzero((low >= YEAR_2000) & (high <= YEAR_2040)).tolist()))
+    counts = filter(whole, np.flatnonzero((high > YEAR_1914) & (low < 2 * YEAR_2040)).tolist())
+    return days if days and len(list(counts)) <= MAX_DATE_COLUMNS else set()

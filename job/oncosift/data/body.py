@@ -3,11 +3,13 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from oncosift.data.cells import Cells
 
 NOTE_MARKS = re.compile(r"^\W|: |\.$")
 TOTALS = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.IGNORECASE)
+ROUNDING = 0.005
 
 
 def is_body(cells: Cells, key_column: int, key_name: str, samples: bool) -> np.ndarray:
@@ -25,8 +27,8 @@ def is_body(cells: Cells, key_column: int, key_name: str, samples: bool) -> np.n
     marked = np.array([bool(NOTE_MARKS.search(key)) for key in keys])[key_of_row]
     repeats = np.array([key == key_name != "" for key in keys])[key_of_row]
     totals = np.array([bool(TOTALS.fullmatch(key)) for key in keys])[key_of_row] & has_numbers
-    if not samples:  # a feature may be called Mean, so only rows after the last other one are totals
-        totals[: np.flatnonzero(has_numbers & ~totals).max(initial=0)] = False
+    if totals.any() and not samples:  # a feature may be called Mean
+        totals[totals] = _sum_up_the_others(cells, totals)
     full = count >= max(np.median(count[count > 0]), min(2, count.max()))
     ordinary = full & has_numbers if (full & has_numbers).any() else full
     # A note is a sentence where an id should be; its commas may have spread it over a few cells.
@@ -36,3 +38,20 @@ def is_body(cells: Cells, key_column: int, key_name: str, samples: bool) -> np.n
     heading = (count == 1) & (spare_words > 0) & (samples | (words > 3))
     nameless = (words == 0) & ((count <= 1) | (~has_numbers & has_numbers.any()))
     return ~(repeats | totals | nameless | sentence | heading | (marked & ~has_numbers & ~full))
+
+
+def _sum_up_the_others(cells: Cells, named: np.ndarray) -> list[bool]:
+    """For each ``named`` row, whether most of its numbers are the sum, mean or median of the other rows."""
+    numbers = cells.values.copy()
+    numbers[cells.is_word] = cells.meanings()[1]
+    table = pd.DataFrame(numbers)
+
+    def sums_up(row: int) -> bool:
+        own = numbers[row]
+        return any(
+            2 * np.isclose(own, others.agg(how), rtol=ROUNDING).sum() > np.isfinite(own).sum()
+            for others in (table[~named], table.drop(row))
+            for how in ("sum", "mean", "median")
+        )
+
+    return [sums_up(row) for row in np.flatnonzero(named).tolist()]

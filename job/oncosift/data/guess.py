@@ -39,6 +39,10 @@ VALUE_NAMES = (r"^(npx|value)$", r"value|conc|intens|abund|result|level|express"
 ITEM_NAMES = (r"^gene$|hugo", r"gene|symbol")
 MAX_DIAGNOSES = 30
 MAX_STRAYS, STRAY_SHARE = 10, 0.1
+SAYS_HIGH_OR_LOW = re.compile(
+    r"[<>≤≥]|satur|range|limit|detect|\b(high|low|above|below|over(flow)?|under|pos|neg)(itive|ative)?\b"
+    r"|\b(trace|elevated|raised|normal|absent|u?lo[dq]|lloq)\b"
+)
 MAX_ID_COLUMNS = 60
 """An id is looked for among this many first columns, and among all that hold words."""
 
@@ -84,9 +88,18 @@ class _Source:
         cells = self.grid.cells
         words = cells.holding(Kind.WORD)
         numeric = words.sum(axis=0) <= STRAY_SHARE * (cells.filled & ~cells.is_word).sum(axis=0)
-        codes = np.setdiff1d(cells.values[words & numeric], cells.values[words & ~numeric])
-        texts = (cells.vocabulary.words[int(code)] for code in codes)
-        strays = sorted(text for text in texts if re.fullmatch(r"\D{4,}", text))  # not chromosome X
+        among_numbers, among_words = (
+            [cells.vocabulary.words[int(code)] for code in np.unique(cells.values[words & columns])]
+            for columns in (numeric, ~numeric)
+        )
+        levels = set(map(fold, among_words))  # `missing` would empty them too, whatever their case
+        strays = sorted(
+            text
+            for text in among_numbers
+            if re.fullmatch(r"\D{4,}", text)  # not chromosome X
+            and fold(text) not in levels
+            and not SAYS_HIGH_OR_LOW.search(fold(text))
+        )
         return strays if len(strays) <= MAX_STRAYS else []
 
     def settings(self, **keys: object) -> dict[str, object]:

@@ -45,7 +45,7 @@ class Frame:
 def read_frame(file: File, default_id: str, roles: Collection[str] = (), strict: bool = True) -> Frame:
     """``roles`` are the label, person and batch columns, which keep their text and take no prefix.
 
-    Unless ``strict``, a filter on a column that the file lacks is passed over.
+    Unless ``strict``, the layout is known to be right, and a filter on an absent column is passed over.
     """
     shape = file.shape if isinstance(file, Table) else "set"
     feature = file.feature if isinstance(file, Table) else None
@@ -55,13 +55,15 @@ def read_frame(file: File, default_id: str, roles: Collection[str] = (), strict:
     if whole.notes:
         log.info("%s: not read as data: %s.", file.path, listing(whole.notes))
     grid = whole.take(_passes_filter(whole, file, strict))
-    frame = frame_of(grid, file, id_column, roles)
+    frame = frame_of(grid, file, id_column, roles, strict)
     return replace(frame, filtered=len(whole.rows) - len(grid.rows))
 
 
-def frame_of(grid: Grid, file: File, id_column: str, roles: Collection[str] = ()) -> Frame:
+def frame_of(
+    grid: Grid, file: File, id_column: str, roles: Collection[str] = (), strict: bool = True
+) -> Frame:
     if isinstance(file, Table) and file.shape == "features-in-rows":
-        frame = _from_features_in_rows(grid, file)
+        frame = _from_features_in_rows(grid, file, strict)
     elif isinstance(file, Table) and file.shape == "long":
         frame = _from_long(grid, file, id_column, roles)
     else:
@@ -111,7 +113,7 @@ def _from_rows(grid: Grid, id_column: str, is_set: bool) -> Frame:
     return Frame(grid.path, _keys(grid, position, "id"), names, grid.cells, grid.rows, headerless=headerless)
 
 
-def _from_features_in_rows(grid: Grid, file: Table) -> Frame:
+def _from_features_in_rows(grid: Grid, file: Table, strict: bool) -> Frame:
     position = 0 if file.feature is None else grid.position(file.feature, "'feature'")
     id_of = {name: name for name in grid.header if name} if not file.samples else {}
     for pattern in file.samples:
@@ -121,7 +123,7 @@ def _from_features_in_rows(grid: Grid, file: Table) -> Frame:
     if not file.samples:
         annotations = {j for j in columns if _is_annotation(grid.cells[:, j])}
         columns = [j for j in columns if j not in annotations]
-        if annotations and file.feature is None and not grid.cells[:, 0].holding(Kind.WORD).any():
+        if strict and annotations and not file.feature and not grid.cells[:, 0].holding(Kind.WORD).any():
             raise InputError(
                 f"{grid.path}: the first column holds numbers, so the features may be named by it or by "
                 f"{grid.header[min(annotations)]!r}. Set 'feature' beside the path."
