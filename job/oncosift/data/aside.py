@@ -23,7 +23,7 @@ YEAR_1914, YEAR_2000, YEAR_2040 = 5_115, 36_526, 51_136
 MIN_SERIALS = 20
 # As a spreadsheet's days, as 20220301, and as Unix seconds.
 DATE_RANGES = ((YEAR_1914, YEAR_2040), (1914_01_01, 2040_01_01), (0.9e9, 2.2e9))
-# More columns of whole numbers about that large are an assay's, such as read counts, which may look like days.
+# More columns of whole numbers about that large are an assay's, such as read counts.
 MAX_DATE_COLUMNS = 10
 
 
