@@ -94,6 +94,16 @@ def many_tasks(folder: Path, mlflow: str) -> None:
             oncosift("reduce", path, "--set", f"tracking.uri={mlflow}")
 
 
+def many_runs(folder: Path) -> None:
+    """Real tasks that cost next to nothing, with the default MLflow file."""
+    methods = {"marker": {"kind": "score", "column": "m0"}}
+    for seeds in (2, 20, 200):
+        validation = {"folds": 5, "seeds": list(range(seeds))}
+        path = write_study(folder / str(seeds), samples(300), methods=methods, validation=validation)
+        with timed(f"run, {5 * seeds + 1} trivial tasks"):
+            oncosift("run", path, "--set", "tracking.uri=null")
+
+
 def commands(folder: Path) -> None:
     """The quick ones, on the demo's cohort."""
     path = write_demo(folder)
@@ -140,6 +150,7 @@ def main() -> None:
                 os.environ["AWS_ENDPOINT_URL"] = endpoint
                 if options.part == "tasks":
                     many_tasks(folder, mlflow)
+                    many_runs(folder)
                 else:
                     start_up(folder / "start", mlflow)
                     stopping(folder / "stop")
