@@ -19,7 +19,7 @@ def write_searching_study(folder, output):
         folder,
         output,
         name=NAME,
-        methods={"autocancer": {"fusion": "none", "trials": 16}},
+        methods={"autocancer": {"fusion": "none", "trials": 300}},  # lasts until an eviction lands
         validation={"folds": 3, "seeds": [0, 1]},
         tracking={"uri": None},
         device="cpu",
