@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import zipfile
 
 import openpyxl
 import pytest
@@ -81,6 +82,18 @@ def test_a_table_away_from_a1_keeps_its_row_numbers_and_padded_ids(tmp_path):
     book.save(path)
     with pytest.raises(InputError, match=r"'haemolysed', row 11"):
         cohort(str(path))
+
+
+def test_a_workbook_that_lacks_a_part_is_named_as_damaged(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["id", "dx", "a"])
+    book.active["A1"].number_format = "000"
+    book.save(content := io.BytesIO())
+    with zipfile.ZipFile(content) as whole, zipfile.ZipFile(tmp_path / "t.xlsx", "w") as torn:
+        for part in set(whole.namelist()) - {"[Content_Types].xml"}:
+            torn.writestr(part, whole.read(part))
+    with pytest.raises(InputError, match=r"t.xlsx is damaged"):
+        cohort(str(tmp_path / "t.xlsx"))
 
 
 def test_a_stray_cell_far_from_a_workbooks_table_is_refused(tmp_path):

@@ -35,7 +35,7 @@ def workbook_rows(file: File, key: str | None) -> Rows:
             for column, text in padded.get(place, ()):
                 row[column] = text
             yield CELL.join(row)
-    except (CalamineError, *DAMAGE) as error:
+    except (CalamineError, *DAMAGE, KeyError, SyntaxError) as error:  # the last two are openpyxl's
         if "limit exceeded" in str(error):
             raise InputError(
                 f"{file.path}: a sheet is too large ({error}). "
