@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from oncosift.data.settings import Table
+from oncosift.data.shapes import read_frame
 from oncosift.errors import InputError
 from tests.data.files import CLEAN, cohort, column, dataset, delimited, one_column, write
 
@@ -27,6 +29,7 @@ def table(folder, name, cells):
         ("visit", SERIALS),
         ("draw_date", [serial + 0.375 for serial in SERIALS]),
         ("CollectionDate", [day.strftime("%Y%m%d") for day in DAYS]),
+        ("timestamp", [day.strftime("%Y%m%d093000") for day in DAYS]),
         ("DOB", [serial - 25_000 for serial in SERIALS]),
         ("Lab notes", ["", "on chemotherapy", "", ""] * 6),
     ],
@@ -84,6 +87,12 @@ def test_a_matrix_loses_only_its_true_totals_wherever_they_stand(tmp_path, rows)
 def test_a_matrix_whose_names_are_not_first_is_asked_about(tmp_path):
     with pytest.raises(InputError, match=r"'protein'\. Set 'feature'"):
         matrix(tmp_path, "S1,S2,S3,S4,protein\n1.5,2,3,4,x\n2.5,1,2,2,y\n")
+
+
+def test_new_samples_keep_the_first_column_as_their_features_names(tmp_path):
+    path = write(tmp_path, "m.csv", "entrez,symbol,S1,S2\n7157,TP53,1.5,2\n3845,KRAS,2.5,1\n")
+    frame = read_frame(Table(path=path, shape="features-in-rows"), "id", strict=False)
+    assert frame.names == ["7157", "3845"]
 
 
 def test_a_label_with_a_remark_does_not_join_the_other_class(tmp_path):

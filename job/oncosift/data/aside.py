@@ -21,8 +21,8 @@ WRITTEN_DATE = re.compile(
 # A spreadsheet counts days from 1900.
 YEAR_1914, YEAR_2000, YEAR_2040 = 5_115, 36_526, 51_136
 MIN_SERIALS = 20
-# As a spreadsheet's days, as 20220301, and as Unix seconds.
-DATE_RANGES = ((YEAR_1914, YEAR_2040), (1914_01_01, 2040_01_01), (0.9e9, 2.2e9))
+# From here up lie 20220301, the same with a time, and Unix times.
+LEAST_STAMP = 1914_01_01
 # More columns of whole numbers about that large are an assay's, such as read counts.
 MAX_DATE_COLUMNS = 10
 
@@ -58,7 +58,8 @@ def _are_dates(levels: tuple[str, ...]) -> bool:
 
 def _in_a_range_of_dates(values: np.ndarray) -> bool:
     known = values[~np.isnan(values)]
-    return any(((known > low) & (known < high)).sum() > 0.9 * len(known) for low, high in DATE_RANGES)
+    dated = ((known > YEAR_1914) & (known < YEAR_2040)) | (known > LEAST_STAMP)
+    return bool(dated.sum() > 0.9 * len(known))
 
 
 def _serial_days(values: np.ndarray) -> set[int]:
