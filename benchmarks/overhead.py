@@ -126,8 +126,8 @@ def estimator() -> None:
             model.predict_proba(cohort.table.values[:n])
 
 
-def cores(folder: Path, spec: Path | None) -> None:
-    path = spec or write_demo(folder)
+def cores(folder: Path) -> None:
+    path = write_demo(folder)
     for count in (1, 2):
         pin = partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:count])
         with timed(f"run on {count} core(s)"):
@@ -137,14 +137,13 @@ def cores(folder: Path, spec: Path | None) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=["commands", "tasks", "estimator", "cores"])
-    parser.add_argument("spec", type=Path, nargs="?", help="for cores; default: the demo")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         if options.part == "estimator":
             estimator()
         elif options.part == "cores":
-            cores(folder, options.spec)
+            cores(folder)
         else:
             with minio_server(scratch) as endpoint, mlflow_server(scratch) as mlflow:
                 os.environ["AWS_ENDPOINT_URL"] = endpoint

@@ -56,9 +56,9 @@ def panel(entry: dict[str, Any]) -> str:
     return f"{entry['panel']['size']['median']:.0f}"
 
 
-def five_metrics(name: str, block: str = "validation", skip: str | None = None) -> None:
+def five_metrics(name: str, block: str = "validation") -> None:
     row(f"{name}, {block}", *METRICS, "panel")
-    for method, entry in study(name, skip=skip)[0].items():
+    for method, entry in study(name)[0].items():
         first, *rest = (entry[block]["metrics"][metric] for metric in METRICS)
         row(method, interval(first), *(f"{each['value']:.3f}" for each in rest), panel(entry))
 
